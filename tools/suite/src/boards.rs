@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The lab's boards.
+
+use crate::plan::{Arch, Block, Board, Part};
+
+/// Every board.
+pub const BOARDS: &[&Board] = &[
+    &REALVIEW,
+    &REALVIEW_STOCK,
+    &VEXPRESS_A9,
+    &EXYNOS4_STOCK,
+    &CCI400_R0,
+    &CCI400_R1,
+    &CCI500,
+    &CCI550,
+    &VIRT,
+];
+
+/// The boards on which `make demo` runs, in order.
+pub const DEMO: &[&Board] = &[&REALVIEW, &VEXPRESS_A9, &CCI400_R0];
+
+/// The board on which KUnit runs.
+pub const KUNIT: &Board = &VEXPRESS_A9;
+
+const fn block(part: Part, base: u64, spis: &'static [u32]) -> Block {
+    Block { part, base, spis }
+}
+
+/// RealView EB with a rev B ARM11 MPCore tile. Its devicetree gives the SCU no interrupts.
+pub const REALVIEW_STOCK: Board = Board {
+    name: "realview-stock",
+    arch: Arch::Arm,
+    machine: "realview-eb-mpcore",
+    cpu: "arm11mpcore",
+    cpus: 4,
+    dtb: Some("arm/arm-realview-eb-11mp-ctrevb"),
+    overlays: &[],
+    gic: "arm11mpcore_priv",
+    console: "ttyAMA0",
+    control: 0x1ff0_0000,
+    blocks: &[
+        block(Part::Scu, 0x1010_0000, &[21, 22, 23, 24, 25, 26, 27, 28]),
+        block(Part::L220, 0x1010_2000, &[29]),
+    ],
+};
+
+/// The same, with the overlay that users get.
+pub const REALVIEW: Board = Board {
+    name: "realview",
+    overlays: &["dts/realview-eb-11mp-scu-pmu.dtso"],
+    ..REALVIEW_STOCK
+};
+
+/// Versatile Express with a Cortex-A9 tile.
+pub const VEXPRESS_A9: Board = Board {
+    name: "vexpress-a9",
+    machine: "vexpress-a9",
+    cpu: "cortex-a9",
+    cpus: 2,
+    dtb: Some("arm/vexpress-v2p-ca9"),
+    gic: "a9mpcore_priv",
+    blocks: &[block(Part::L2c310, 0x1e00_a000, &[43])],
+    ..REALVIEW_STOCK
+};
+
+/// Exynos4210. Its devicetree gives the L2 no interrupt.
+pub const EXYNOS4_STOCK: Board = Board {
+    name: "exynos4-stock",
+    machine: "smdkc210",
+    dtb: Some("samsung/exynos4210-smdkv310"),
+    console: "ttySAC0",
+    blocks: &[block(Part::L2c310, 0x1050_2000, &[])],
+    ..VEXPRESS_A9
+};
+
+const CCI_BASE: u64 = 0x2c09_0000;
+const CCI_SPIS: &[u32] = &[51, 52, 53, 54, 55, 56, 57, 58];
+
+/// Versatile Express with a Cortex-A15 tile, and a CCI-400 r0 with one CPU on each ACE port.
+pub const CCI400_R0: Board = Board {
+    name: "cci400-r0",
+    machine: "vexpress-a15",
+    cpu: "cortex-a15",
+    cpus: 2,
+    dtb: Some("arm/vexpress-v2p-ca15-tc1"),
+    overlays: &["tools/suite/overlays/cci400-r0.dtso"],
+    gic: "a15mpcore_priv",
+    control: 0x2ff0_0000,
+    blocks: &[block(Part::Cci400R0, CCI_BASE, CCI_SPIS)],
+    ..REALVIEW_STOCK
+};
+
+pub const CCI400_R1: Board = Board {
+    name: "cci400-r1",
+    overlays: &["tools/suite/overlays/cci400-r1.dtso"],
+    blocks: &[block(Part::Cci400R1, CCI_BASE, CCI_SPIS)],
+    ..CCI400_R0
+};
+
+pub const CCI500: Board = Board {
+    name: "cci500",
+    overlays: &["tools/suite/overlays/cci500.dtso"],
+    blocks: &[block(Part::Cci500, CCI_BASE, CCI_SPIS)],
+    ..CCI400_R0
+};
+
+pub const CCI550: Board = Board {
+    name: "cci550",
+    overlays: &["tools/suite/overlays/cci550.dtso"],
+    blocks: &[block(Part::Cci550, CCI_BASE, CCI_SPIS)],
+    ..CCI400_R0
+};
+
+/// QEMU's generic arm64 board, with a CCI-400 r1.
+pub const VIRT: Board = Board {
+    name: "virt",
+    arch: Arch::Arm64,
+    machine: "virt,gic-version=2",
+    cpu: "cortex-a53",
+    cpus: 4,
+    dtb: None,
+    overlays: &["tools/suite/overlays/virt.dtso"],
+    gic: "arm_gic",
+    console: "ttyAMA0",
+    control: 0x0b00_0000,
+    blocks: &[block(
+        Part::Cci400R1,
+        0x0b10_0000,
+        &[200, 201, 202, 203, 204],
+    )],
+};

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! What `/init` runs in the guest.
+
+use suite::protocol::Request;
+
+fn main() {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let words: Vec<&str> = args.iter().map(String::as_str).collect();
+    let request = Request::parse(&words).expect("usage: guest BOARD DRIVERS JOB");
+    println!("{request}");
+}

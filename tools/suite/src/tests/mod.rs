@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The tests. Each file lists its own in `TESTS`.
+
+use crate::plan::Test;
+
+pub const ALL: &[&[Test]] = &[];
