@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! What is installed, and where.
+
+use crate::item::Item::{self, *};
+use crate::item::Place::*;
+
+const DTS_RULES: &str = "include $(srctree)/arch/arm/boot/dts/Makefile.arm_uncore";
+
+/// Sources are relative to the project, and destinations to the kernel tree.
+#[rustfmt::skip]
+pub(crate) const CONTENTS: &[Item] = &[
+    CopyInto("drivers/perf/arm_*", "drivers/perf"),
+    CopyAs("kunit", "drivers/perf/arm_uncore_kunit"),
+    CopyAs("Kbuild", "drivers/perf/Makefile.arm_uncore"),
+    CopyAs("Kconfig", "drivers/perf/Kconfig.arm_uncore"),
+    Line("drivers/perf/Makefile", End, "include $(srctree)/drivers/perf/Makefile.arm_uncore"),
+    Line("drivers/perf/Kconfig", EndOfMenu, "source \"drivers/perf/Kconfig.arm_uncore\""),
+    CopyInto("configs/*.config", "kernel/configs"),
+
+    CopyAs("dts/Kbuild", "arch/arm/boot/dts/Makefile.arm_uncore"),
+    CopyInto("dts/exynos*.dtso", "arch/arm/boot/dts/samsung"),
+    CopyInto("dts/realview*.dtso", "arch/arm/boot/dts/arm"),
+    Line("arch/arm/boot/dts/samsung/Makefile", End, DTS_RULES),
+    Line("arch/arm/boot/dts/arm/Makefile", End, DTS_RULES),
+
+    Patches("patches/*.patch"),
+
+    Manual("Documentation"),
+];
