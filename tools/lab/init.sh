@@ -1,0 +1,35 @@
+#!/bin/busybox sh
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
+#
+# The guest's first process. Its arguments are the guest program's.
+
+/bin/busybox --install -s /bin
+export PATH=/usr/bin:/bin HOME=/
+
+mount -t proc proc /proc
+mount -t sysfs sysfs /sys
+mount -t debugfs debugfs /sys/kernel/debug
+mount -t devtmpfs devtmpfs /dev
+mkdir /dev/pts
+mount -t devpts devpts /dev/pts
+mount -t tmpfs tmpfs /tmp
+
+guest "$@"
+
+# Unloading must not warn, and turns what a module forgot into a leak. The
+# newest module is listed first.
+cut -d ' ' -f 1 /proc/modules | xargs -r -n 1 rmmod
+
+kmemleak=/sys/kernel/debug/kmemleak
+if [ -e $kmemleak ]; then
+	# It reports what is five seconds old, and unchanged since the last scan.
+	echo scan >$kmemleak
+	sleep 6
+	echo scan >$kmemleak
+	cat $kmemleak
+fi
+
+# Not every board can power off, so the host waits for this line.
+echo "@init finished"
+exec sleep inf

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The parts of the lab, each built on first use.
+
+mod debian;
+pub(crate) mod devicetree;
+pub(crate) mod initramfs;
+pub(crate) mod kernel;
+mod modules;
+mod perf;
+mod programs;
+mod qemu;

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Tests that run on the host and need the lab's kernels or boards.
+
+use crate::lab::Lab;
+use anyhow::Result;
+
+pub(crate) struct Check {
+    pub(crate) name: &'static str,
+    pub(crate) run: fn(&Lab) -> Result<()>,
+}
+
+/// Part of `make test`.
+pub(super) const QUICK: &[&[Check]] = &[];
+
+/// Part of `make test-matrix`.
+pub(super) const MATRIX: &[&[Check]] = &[];

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The tests that run on the boards.
+
+use super::{
+    judge::{Judge, Outcome},
+    Tally,
+};
+use crate::{
+    build::kernel::{Flavour, DEFAULT, MAINLINE},
+    lab::Lab,
+    process::in_parallel,
+    rig::Rig,
+};
+use anyhow::{anyhow, ensure, Result};
+use std::{
+    cmp::Reverse,
+    collections::HashMap,
+    sync::{
+        atomic::{AtomicUsize, Ordering},
+        Mutex,
+    },
+};
+use suite::{
+    boards,
+    plan::{self, Board, Boot, Clock, Drivers, Test},
+    protocol::{missing_facts, Job},
+};
+
+/// The name under which a test is selected and reported.
+fn full_name(flavour: &Flavour, group: &str, test: &str) -> String {
+    match flavour.name {
+        name if name == DEFAULT.name => format!("{group}/{test}"),
+        name => format!("{name}/{group}/{test}"),
+    }
+}
+
+/// The boots of the `wanted` tests that `flavour` can run.
+///
+/// Only the default kernel has a twin with mainline's drivers to be compared with.
+pub(crate) fn boots(flavour: &Flavour, wanted: impl Fn(&str) -> bool) -> Vec<Boot> {
+    let mut boots = plan::boots(|test, board| {
+        board.arch == flavour.arch && wanted(&full_name(flavour, board.name, test.name))
+    });
+    boots.retain(|boot| flavour.name == DEFAULT.name || boot.drivers == flavour.drivers.kind());
+    boots.sort_by_key(|boot| Reverse(boot.tests.len()));
+    boots
+}
+
+/// Runs `job` in one boot, and hands each outcome to `report` as soon as it is known.
+pub(crate) fn judge_boot(
+    rig: &Rig<'_>,
+    board: &'static Board,
+    clock: Clock,
+    job: Job,
+    mut report: impl FnMut(Outcome),
+) {
+    static BOOTS: AtomicUsize = AtomicUsize::new(0);
+    let number = BOOTS.fetch_add(1, Ordering::Relaxed);
+    let log = format!("{number:02}-{}-{}.log", rig.kernel.flavour.name, board.name);
+    let log = rig.lab.logs.join(log);
+
+    let mut report = |Outcome { test, verdict }| {
+        let verdict = verdict.map_err(|error| anyhow!("{error}\nlog: {}", log.display()));
+        report(Outcome { test, verdict });
+    };
+    let mut judge = Judge::expecting(match &job {
+        Job::Tests(tests) => tests.iter().map(|test| test.name.into()).collect(),
+        _ => Vec::new(),
+    });
+    let result = rig.boot(board, clock, job, &log, |line| {
+        judge.see(line).into_iter().for_each(&mut report);
+    });
+    judge.finish(result).into_iter().for_each(report);
+}
+
+/// Runs KUnit's suites, and records the `wanted` cases and every failure.
+pub(crate) fn run_kunit(rig: &Rig<'_>, wanted: impl Fn(&str) -> bool, tally: &Tally) {
+    let flavour = rig.kernel.flavour;
+    let board = match flavour.arch {
+        plan::Arch::Arm => boards::KUNIT,
+        plan::Arch::Arm64 => &boards::VIRT,
+    };
+    judge_boot(rig, board, Clock::Icount, Job::Kunit, |outcome| {
+        let name = full_name(flavour, "kunit", &outcome.test);
+        if wanted(&name) || outcome.verdict.is_err() {
+            tally.record(&name, outcome.verdict.map(drop));
+        }
+    });
+}
+
+/// Runs `boots` on `rig`, or on the kernel with mainline's drivers if they ask for those.
+pub(crate) fn run(lab: &Lab, rig: &Rig<'_>, boots: &[Boot], tally: &Tally) {
+    let flavour = rig.kernel.flavour;
+    let is_twin = |boot: &Boot| boot.drivers != flavour.drivers.kind();
+    let twin = boots.iter().any(is_twin).then(|| Rig::new(lab, &MAINLINE));
+    let twin = twin.and_then(|twin| tally.unless_failed("mainline/build", twin));
+
+    // The run of a differential test that ends first waits here for the other.
+    let halves = Mutex::new(HashMap::new());
+    in_parallel(boots, |boot| {
+        let rig = match &twin {
+            Some(twin) if is_twin(boot) => twin,
+            None if is_twin(boot) => return,
+            _ => rig,
+        };
+        let job = Job::Tests(boot.tests.clone());
+        judge_boot(
+            rig,
+            boot.board,
+            boot.clock,
+            job,
+            |Outcome { test, verdict }| {
+                let name = full_name(flavour, boot.board.name, &test);
+                let is_compared = |t: &&Test| t.name == test && t.is_differential();
+                if twin.is_none() || !boot.tests.iter().any(is_compared) {
+                    return tally.record(&name, verdict.map(drop));
+                }
+                let mut halves = halves.lock().expect("no holder panics");
+                match (halves.remove(&name), boot.drivers) {
+                    (None, _) => drop(halves.insert(name, verdict)),
+                    (Some(ours), Drivers::Mainline) => tally.record(&name, compare(verdict, ours)),
+                    (Some(theirs), Drivers::Ours) => tally.record(&name, compare(theirs, verdict)),
+                }
+            },
+        );
+    });
+}
+
+fn compare(mainline: Result<Vec<String>>, ours: Result<Vec<String>>) -> Result<()> {
+    let ours = ours?;
+    let mainline = mainline.map_err(|error| error.context("with mainline's drivers"))?;
+    ensure!(!mainline.is_empty(), "mainline's run gave no facts");
+    let missing = missing_facts(&mainline, &ours);
+    ensure!(missing.is_empty(), "only mainline's run saw {missing:#?}");
+    Ok(())
+}
