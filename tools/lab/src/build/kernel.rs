@@ -3,7 +3,7 @@
 //! The lab's kernels.
 
 use crate::{
-    cache::{digest, revision_of, Entry, Tree},
+    cache::{digest, files_in, revision_of, Entry, Tree},
     lab::Lab,
     process::{both, cmd, jobs, output},
 };
@@ -136,6 +136,30 @@ impl Kernel {
         make
     }
 
+    /// Takes over a copy of `seed`'s build.
+    ///
+    /// Kbuild rebuilds a file whose saved command differs, and those hold absolute paths.
+    fn start_from(&self, entry: &Entry, seed: &Self) -> Result<()> {
+        copy_once(entry, &seed.build.dir, &self.build.dir)?;
+        let moved = |text: &str, from: &Path, to: &Path| {
+            text.replace(&*from.to_string_lossy(), &to.to_string_lossy())
+        };
+        for file in files_in(&self.build.dir)? {
+            if file.extension().is_some_and(|extension| extension == "cmd") {
+                let old = fs::read_to_string(&file)?;
+                let new = moved(&old, &seed.source, &self.source);
+                let new = moved(&new, &seed.build.dir, &self.build.dir);
+                if new != old {
+                    // An interruption must not leave half a list of dependencies.
+                    let partial = entry.dir.join("partial.cmd");
+                    fs::write(&partial, new)?;
+                    fs::rename(partial, file)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Kconfig silently drops an option whose dependencies are not met, so check each.
     fn configure(&self, entry: &Entry, settings: &[String]) -> Result<()> {
         let wanted = self.build.dir.join("lab.config");
@@ -185,7 +209,7 @@ impl Lab {
         };
         entry.ensure(source.revision, |entry| {
             match seed {
-                Some(seed) => copy_once(entry, &seed.build.dir, &kernel.build.dir)?,
+                Some(seed) => kernel.start_from(entry, &seed)?,
                 None => fs::create_dir_all(&kernel.build.dir)?,
             }
             kernel.configure(entry, &settings)?;
