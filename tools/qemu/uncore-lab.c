@@ -19,6 +19,7 @@
 #include "hw/qdev-properties.h"
 #include "qapi/error.h"
 #include "qemu/timer.h"
+#include "system/cpu-timers.h"
 #include "system/runstate.h"
 
 #define TYPE_UNCORE_LAB "uncore-lab"
@@ -34,6 +35,7 @@ struct lab_host {
 	void (*set_spi)(void *opaque, uint32_t spi, bool level);
 	void (*wake_at)(void *opaque, int64_t ns);
 	void (*exit)(void *opaque, int status);
+	int64_t (*instructions)(void *opaque);
 };
 
 struct lab {
@@ -120,6 +122,12 @@ static void host_exit(void *opaque, int status)
 	qemu_system_shutdown_request_with_code(SHUTDOWN_CAUSE_GUEST_SHUTDOWN, status);
 }
 
+/* Unlike the clock, this stands still while every CPU is idle. It is 0 without -icount. */
+static int64_t host_instructions(void *opaque)
+{
+	return icount_enabled() ? icount_get_raw() : 0;
+}
+
 static void lab_timer_expired(void *opaque)
 {
 	struct lab *lab = opaque;
@@ -171,6 +179,7 @@ static void lab_realize(DeviceState *dev, Error **errp)
 		.set_spi = host_set_spi,
 		.wake_at = host_wake_at,
 		.exit = host_exit,
+		.instructions = host_instructions,
 	};
 
 	lab->models = create(&lab->host, lab->spec);
