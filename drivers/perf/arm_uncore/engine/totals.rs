@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Extends 32-bit counters to 64 bits.
+//!
+//! A wrapping counter runs free, so it loses nothing. Its wrap shows twice, as a sample below the
+//! last one and as a flag, and is counted by whichever comes first. A saturating counter is zeroed
+//! at every tick.
+
+use super::{
+    counter::PerCounter,
+    Counter,
+    CounterSet,
+    Hardware,
+    Overflow, //
+};
+
+/// Lost events that the user has not been told of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Losses {
+    /// The counters that were found stuck at their maximum.
+    pub saturated: CounterSet,
+    /// Counters that were meant to wrap turned out to saturate, and are now treated so.
+    pub never_wraps: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Total {
+    events: u64,
+    /// The register's value when `events` was right.
+    register: u32,
+}
+
+pub(super) struct Totals {
+    totals: PerCounter<Total>,
+    overflow: Overflow,
+    /// No source confirms that the SCU wraps, so the first overflow is checked.
+    seen_to_wrap: bool,
+    /// The counters whose overflow is in their total, and whose flag is still to be cleared.
+    pub(super) accounted: CounterSet,
+    pub(super) saturations: u32,
+    pub(super) losses: Losses,
+}
+
+impl Totals {
+    pub(super) fn new(overflow: Overflow) -> Self {
+        Self {
+            totals: PerCounter::default(),
+            overflow,
+            seen_to_wrap: false,
+            accounted: CounterSet::EMPTY,
+            saturations: 0,
+            losses: Losses::default(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, counter: Counter) -> u64 {
+        self.totals[counter].events
+    }
+
+    pub(super) fn wraps(&self) -> bool {
+        self.overflow == Overflow::Wraps
+    }
+
+    /// Carries on from the values that a reset has left in `counters`.
+    pub(super) fn rebase(&mut self, hw: &impl Hardware, counters: CounterSet) {
+        self.accounted = CounterSet::EMPTY;
+        for counter in counters {
+            self.totals[counter].register = hw.read(counter);
+        }
+    }
+
+    /// Brings a total up to date, provided that its counter has not gone all the way round.
+    #[inline]
+    pub(super) fn sample(&mut self, hw: &mut impl Hardware, counter: Counter) {
+        match hw.read(counter) {
+            u32::MAX => self.sample_at_maximum(hw, counter),
+            value => self.advance(counter, value),
+        }
+    }
+
+    /// Samples the `live` counters, and gives every counter its whole range to run in.
+    pub(super) fn sweep(&mut self, hw: &mut impl Hardware, all: CounterSet, live: CounterSet) {
+        for counter in all {
+            if self.wraps() {
+                if live.contains(counter) {
+                    self.sample(hw, counter);
+                }
+            } else if live.contains(counter) || self.totals[counter].register != 0 {
+                self.drain(hw, counter);
+            }
+        }
+    }
+
+    /// Counts the overflows that `flagged` report, unless a sample already has.
+    pub(super) fn fold(&mut self, hw: &mut impl Hardware, flagged: CounterSet) {
+        for counter in flagged - self.accounted {
+            if self.wraps() && !self.seen_to_wrap {
+                self.check_wrap(hw, counter);
+            }
+
+            if self.wraps() {
+                // The counter has reached zero. How far it is past that, the next sample tells.
+                self.advance(counter, u32::MAX);
+                self.advance(counter, 0);
+            } else {
+                self.drain(hw, counter);
+            }
+        }
+    }
+
+    #[inline]
+    fn advance(&mut self, counter: Counter, value: u32) {
+        let total = &mut self.totals[counter];
+        let (gain, wrapped) = value.overflowing_sub(total.register);
+
+        total.events = total.events.wrapping_add(gain.into());
+        total.register = value;
+        if wrapped {
+            self.accounted |= counter;
+        }
+    }
+
+    #[cold]
+    fn sample_at_maximum(&mut self, hw: &mut impl Hardware, counter: Counter) {
+        self.advance(counter, u32::MAX);
+
+        if !self.wraps() {
+            self.drain(hw, counter);
+        } else if !self.seen_to_wrap {
+            let flagged = hw.overflowed(counter.into());
+            self.fold(hw, flagged);
+        }
+    }
+
+    fn check_wrap(&mut self, hw: &impl Hardware, overflowed: Counter) {
+        if hw.read(overflowed) == u32::MAX {
+            self.overflow = Overflow::Saturates;
+            self.losses.never_wraps = true;
+        } else {
+            self.seen_to_wrap = true;
+        }
+    }
+
+    fn drain(&mut self, hw: &mut impl Hardware, counter: Counter) {
+        let value = hw.take(counter);
+        self.advance(counter, value);
+        self.totals[counter].register = 0;
+
+        if value == u32::MAX {
+            self.accounted |= counter;
+            self.losses.saturated |= counter;
+            self.saturations = self.saturations.saturating_add(1);
+        }
+    }
+}
