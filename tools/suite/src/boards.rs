@@ -15,7 +15,30 @@ pub const BOARDS: &[&Board] = &[
     &CCI500,
     &CCI550,
     &VIRT,
+    &A9_AS_11MP,
+    &CCI_ONE_LINE,
+    &CCI_TWO_LINES,
+    &CCI_NO_LINES,
+    &CCI_OVERLAPPING,
+    &CCI_SHORT,
+    &CCI_UNREACHABLE,
+    &CCI_DISABLED,
+    &CCI_UNVERSIONED,
 ];
+
+/// A board for each model, with its interrupts described and wired.
+pub const EVERY_MODEL: &[&Board] = &[
+    &REALVIEW,
+    &VEXPRESS_A9,
+    &CCI400_R0,
+    &CCI400_R1,
+    &CCI500,
+    &CCI550,
+    &VIRT,
+];
+
+/// A board for each model of CCI.
+pub const EVERY_CCI: &[&Board] = &[&CCI400_R0, &CCI400_R1, &CCI500, &CCI550, &VIRT];
 
 /// The boards on which `make demo` runs, in order.
 pub const DEMO: &[&Board] = &[&REALVIEW, &VEXPRESS_A9, &CCI400_R0];
@@ -75,7 +98,9 @@ pub const EXYNOS4_STOCK: Board = Board {
 };
 
 const CCI_BASE: u64 = 0x2c09_0000;
-const CCI_SPIS: &[u32] = &[51, 52, 53, 54, 55, 56, 57, 58];
+/// Devicetrees list the cycle counter first, and it is the last output.
+const CCI400_SPIS: &[u32] = &[52, 53, 54, 55, 51];
+const CCI5XX_SPIS: &[u32] = &[51, 52, 53, 54, 55, 56, 57, 58];
 
 /// Versatile Express with a Cortex-A15 tile, and a CCI-400 r0 with one CPU on each ACE port.
 pub const CCI400_R0: Board = Board {
@@ -87,28 +112,28 @@ pub const CCI400_R0: Board = Board {
     overlays: &["tools/suite/overlays/cci400-r0.dtso"],
     gic: "a15mpcore_priv",
     control: 0x2ff0_0000,
-    blocks: &[block(Part::Cci400R0, CCI_BASE, CCI_SPIS)],
+    blocks: &[block(Part::Cci400R0, CCI_BASE, CCI400_SPIS)],
     ..REALVIEW_STOCK
 };
 
 pub const CCI400_R1: Board = Board {
     name: "cci400-r1",
     overlays: &["tools/suite/overlays/cci400-r1.dtso"],
-    blocks: &[block(Part::Cci400R1, CCI_BASE, CCI_SPIS)],
+    blocks: &[block(Part::Cci400R1, CCI_BASE, CCI400_SPIS)],
     ..CCI400_R0
 };
 
 pub const CCI500: Board = Board {
     name: "cci500",
     overlays: &["tools/suite/overlays/cci500.dtso"],
-    blocks: &[block(Part::Cci500, CCI_BASE, CCI_SPIS)],
+    blocks: &[block(Part::Cci500, CCI_BASE, CCI5XX_SPIS)],
     ..CCI400_R0
 };
 
 pub const CCI550: Board = Board {
     name: "cci550",
     overlays: &["tools/suite/overlays/cci550.dtso"],
-    blocks: &[block(Part::Cci550, CCI_BASE, CCI_SPIS)],
+    blocks: &[block(Part::Cci550, CCI_BASE, CCI5XX_SPIS)],
     ..CCI400_R0
 };
 
@@ -127,6 +152,39 @@ pub const VIRT: Board = Board {
     blocks: &[block(
         Part::Cci400R1,
         0x0b10_0000,
-        &[200, 201, 202, 203, 204],
+        &[201, 202, 203, 204, 200],
     )],
 };
+
+/// A Cortex-A9 whose devicetree calls its SCU an ARM11 MPCore's.
+///
+/// The model lies at a spare address, where nothing but a misled driver would touch it.
+pub const A9_AS_11MP: Board = Board {
+    name: "a9-as-11mp",
+    cpus: 1,
+    overlays: &["tools/suite/overlays/a9-as-11mp.dtso"],
+    blocks: &[block(Part::Scu, 0x1fe0_0000, &[])],
+    ..VEXPRESS_A9
+};
+
+/// Declares a CCI-400 r1 board whose overlay, named like the board, explains what is odd about it.
+macro_rules! odd_cci {
+    ($board:ident, $name:literal, $spis:expr) => {
+        pub const $board: Board = Board {
+            name: $name,
+            cpus: 1,
+            overlays: &[concat!("tools/suite/overlays/", $name, ".dtso")],
+            blocks: &[block(Part::Cci400R1, CCI_BASE, $spis)],
+            ..CCI400_R0
+        };
+    };
+}
+
+odd_cci!(CCI_ONE_LINE, "cci-one-line", &[51; 5]);
+odd_cci!(CCI_TWO_LINES, "cci-two-lines", CCI400_SPIS);
+odd_cci!(CCI_NO_LINES, "cci-no-lines", CCI400_SPIS);
+odd_cci!(CCI_OVERLAPPING, "cci-overlapping", CCI400_SPIS);
+odd_cci!(CCI_SHORT, "cci-short", CCI400_SPIS);
+odd_cci!(CCI_UNREACHABLE, "cci-unreachable", CCI400_SPIS);
+odd_cci!(CCI_DISABLED, "cci-disabled", CCI400_SPIS);
+odd_cci!(CCI_UNVERSIONED, "cci-unversioned", CCI400_SPIS);

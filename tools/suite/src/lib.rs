@@ -6,7 +6,11 @@
 //! `guest` binary. Everything else runs in the guest.
 
 pub mod boards;
+#[path = "../../device/src/control.rs"]
+pub mod control;
 pub mod guest;
+#[path = "../../../kunit/models/mod.rs"]
+pub mod models;
 pub mod plan;
 pub mod protocol;
 mod tests;

@@ -5,25 +5,13 @@
 use crate::guest::Lab;
 use std::fmt::Write;
 
-pub use crate::boards::BOARDS;
+pub use crate::{boards::BOARDS, models::Part};
 
 /// The architecture of a board's kernel and user space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arch {
     Arm,
     Arm64,
-}
-
-/// A kind of hardware block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    Scu,
-    L220,
-    L2c310,
-    Cci400R0,
-    Cci400R1,
-    Cci500,
-    Cci550,
 }
 
 /// A register model on a board.

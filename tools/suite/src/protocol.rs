@@ -4,7 +4,7 @@
 //!
 //! `/init` mounts `/proc`, `/sys` and `/dev`, and runs `guest` with the words of a [`Request`].
 //! The guest answers with a [`Report`] to a console line, among the kernel's and the tests' own
-//! output, and ends QEMU with status 0 unless something failed.
+//! output, and exits with status 0 unless something failed. Only [`Job::Shell`] ends QEMU.
 
 use crate::plan::{self, Board, Drivers, Test};
 use std::fmt;

@@ -1,11 +1,72 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! What tests use in the guest.
+//! What tests use in the guest. Anything unexpected panics, which fails the test.
 
-use crate::plan::{Board, Drivers};
+mod demo;
+pub mod device;
+pub mod event;
+pub mod kernel;
+pub mod perf;
+mod pmu;
+pub mod runner;
+
+pub use self::{
+    device::Model,
+    event::{Attr, Event},
+    pmu::Pmu,
+};
+
+use crate::{
+    models::Part,
+    plan::{Board, Drivers},
+    protocol::{Report, MODULE_DIR},
+};
+use std::{fmt::Display, path::Path, thread, time::Duration};
 
 /// The board that a test runs on.
+///
+/// Each test starts with the models as they were at boot, and with freshly loaded drivers. It
+/// fails if an access broke a rule of the hardware.
 pub struct Lab {
     pub board: &'static Board,
     pub drivers: Drivers,
+}
+
+impl Lab {
+    /// The PMU of each block on the board.
+    pub fn pmus(&self) -> impl Iterator<Item = Pmu> {
+        self.board.blocks.iter().enumerate().map(Pmu::new)
+    }
+
+    pub fn scu(&self) -> Pmu {
+        self.pmu(|part| part == Part::Scu)
+    }
+
+    pub fn l2c(&self) -> Pmu {
+        self.pmu(Part::is_l2c)
+    }
+
+    pub fn cci(&self) -> Pmu {
+        self.pmu(Part::is_cci)
+    }
+
+    fn pmu(&self, wanted: impl Fn(Part) -> bool) -> Pmu {
+        let pmu = self.pmus().find(|pmu| wanted(pmu.part));
+        pmu.expect("the board has no such block")
+    }
+
+    /// Whether the drivers are modules, rather than part of the kernel.
+    pub fn is_modular(&self) -> bool {
+        self.drivers == Drivers::Ours && Path::new(MODULE_DIR).join("arm_uncore.ko").exists()
+    }
+}
+
+/// Tells the host something that the test saw.
+pub fn fact(fact: impl Display) {
+    println!("{}", Report::Fact(fact.to_string()));
+}
+
+/// Lets guest time pass. Under `-icount` that costs little real time.
+pub fn sleep_ms(ms: u64) {
+    thread::sleep(Duration::from_millis(ms));
 }

@@ -4,4 +4,4 @@
 
 use crate::plan::Test;
 
-pub const ALL: &[&[Test]] = &[];
+pub(crate) const ALL: &[&[Test]] = &[];

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! What QEMU's glue does for the device.
+
+use std::ffi::{c_int, c_void};
+
+/// The glue's `struct lab_host`.
+///
+/// # Invariants
+///
+/// Each function may be called with `opaque`, from within any call that QEMU makes to the device.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(crate) struct Host {
+    opaque: *mut c_void,
+    now_ns: unsafe extern "C" fn(*mut c_void) -> i64,
+    map: unsafe extern "C" fn(*mut c_void, u64, u64),
+    set_spi: unsafe extern "C" fn(*mut c_void, u32, bool),
+    wake_at: unsafe extern "C" fn(*mut c_void, i64),
+    exit: unsafe extern "C" fn(*mut c_void, c_int),
+    instructions: unsafe extern "C" fn(*mut c_void) -> i64,
+}
+
+impl Host {
+    /// Virtual time, in nanoseconds.
+    pub(crate) fn now(&self) -> u64 {
+        // SAFETY: By the type's invariant.
+        unsafe { (self.now_ns)(self.opaque) as u64 }
+    }
+
+    /// The instructions run so far, under `-icount`.
+    pub(crate) fn instructions(&self) -> u64 {
+        // SAFETY: By the type's invariant.
+        unsafe { (self.instructions)(self.opaque) as u64 }
+    }
+
+    /// Lays a region of the device over the board's memory map.
+    pub(crate) fn map(&self, base: u64, size: u64) {
+        // SAFETY: By the type's invariant.
+        unsafe { (self.map)(self.opaque, base, size) }
+    }
+
+    pub(crate) fn set_spi(&self, spi: u32, level: bool) {
+        // SAFETY: By the type's invariant.
+        unsafe { (self.set_spi)(self.opaque, spi, level) }
+    }
+
+    /// Sets or cancels the device's one alarm.
+    pub(crate) fn wake_at(&self, ns: Option<u64>) {
+        let ns = ns.and_then(|ns| ns.try_into().ok()).unwrap_or(-1);
+        // SAFETY: By the type's invariant.
+        unsafe { (self.wake_at)(self.opaque, ns) }
+    }
+
+    pub(crate) fn exit(&self, status: c_int) {
+        // SAFETY: By the type's invariant.
+        unsafe { (self.exit)(self.opaque, status) }
+    }
+}

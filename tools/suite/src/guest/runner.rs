@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Carries out the host's request.
+
+use super::{demo, device, kernel, Lab};
+use crate::{
+    control::Op,
+    plan::{Clock, Drivers, Test},
+    protocol::{Job, Report, Request},
+};
+use std::process::{self, Command};
+
+/// Does the job, and says whether it went well.
+pub fn run(request: Request) -> bool {
+    let lab = Lab {
+        board: request.board,
+        drivers: request.drivers,
+    };
+    device::open(lab.board.control);
+    // The kernel's own set-up of the SCU and the L2 is not the drivers' doing.
+    for pmu in lab.pmus() {
+        pmu.model.run(Op::Save, 0, 0);
+    }
+    if lab.is_modular() && !kernel::is_loaded("arm_uncore") {
+        kernel::load("arm_uncore", "").expect("arm_uncore");
+    }
+
+    let passed = match request.job {
+        Job::Tests(tests) => tests.iter().filter(|test| !run_test(&lab, test)).count() == 0,
+        Job::Kunit => run_kunit(),
+        Job::Demo => demo::run(prepare(&lab)),
+        Job::Shell => run_shell(prepare(&lab)),
+    };
+    println!("{}", Report::Done);
+    passed
+}
+
+/// Runs `work` in a process of its own, whose events and state end with it, even in a panic.
+fn in_child(work: impl FnOnce()) -> bool {
+    // SAFETY: The runner has one thread, so the child inherits no held lock.
+    let child = unsafe { libc::fork() };
+    assert!(child >= 0, "cannot fork");
+    if child == 0 {
+        work();
+        process::exit(0);
+    }
+    let mut status = 0;
+    // SAFETY: `status` is valid for writing.
+    assert_eq!(unsafe { libc::waitpid(child, &mut status, 0) }, child);
+    status == 0
+}
+
+/// Undoes what an earlier test did to the models and the drivers.
+fn prepare(lab: &Lab) -> &Lab {
+    for pmu in lab.pmus() {
+        if lab.is_modular() {
+            if kernel::is_loaded(pmu.module()) {
+                kernel::unload(pmu.module()).unwrap();
+            }
+            pmu.model.run(Op::Restore, 0, 0);
+            kernel::load(pmu.module(), "").unwrap();
+        } else {
+            // A built-in driver stays, and so must its registers.
+            pmu.model.clear_traffic();
+            pmu.model.run(Op::ClearRecord, 0, 0);
+        }
+    }
+    lab
+}
+
+fn verdict(name: String, passed: bool) -> bool {
+    let report = if passed { Report::Pass } else { Report::Fail };
+    println!("{}", report(name));
+    passed
+}
+
+fn run_test(lab: &Lab, test: &Test) -> bool {
+    println!("{}", Report::Start(test.name.into()));
+    let mut passed = in_child(|| {
+        // Under -icount the CPUs take turns, so one that waits for another spins for long.
+        if test.clock == Clock::Icount {
+            kernel::pin(0);
+        }
+        (test.run)(prepare(lab));
+    });
+    // Mainline's drivers are known to break rules, and are not on trial.
+    for pmu in lab.pmus().filter(|_| lab.drivers != Drivers::Mainline) {
+        if let Some(violation) = pmu.model.violation() {
+            println!("{} broke a rule: {violation:x?}", pmu.name());
+            passed = false;
+        }
+    }
+    verdict(test.name.into(), passed)
+}
+
+/// Reports each case in the KTAP that the suites log as their module loads.
+fn run_kunit() -> bool {
+    let mut log = kernel::Log::mark();
+    kernel::load("arm_uncore_kunit", "").expect("arm_uncore_kunit");
+
+    let (mut suite, mut output, mut verdicts) = (String::new(), Vec::new(), Vec::new());
+    for line in log.take() {
+        // Cases are indented once. The lines for whole suites are not.
+        let case = line.strip_prefix("    ").unwrap_or_default();
+        if let Some(name) = case.strip_prefix("# Subtest: ") {
+            suite = name.into();
+            output.clear();
+        } else if case.starts_with("ok ") || case.starts_with("not ok ") {
+            let name = case.trim_start_matches("not ").split(' ').nth(2).unwrap();
+            let name = format!("{suite}::{name}");
+            println!("{}", Report::Start(name.clone()));
+            output.drain(..).for_each(|line| println!("{line}"));
+            verdicts.push(verdict(name, case.starts_with("ok ")));
+        } else {
+            output.push(line);
+        }
+    }
+    !verdicts.is_empty() && !verdicts.contains(&false)
+}
+
+fn run_shell(lab: &Lab) -> bool {
+    for pmu in lab.pmus() {
+        let (name, events) = (pmu.name(), pmu.events());
+        for &config in events.iter().chain(pmu.full_set().last()) {
+            pmu.model.set_rate(config, 1_000_000);
+        }
+        println!(
+            "Try: perf stat -a -e {name}/event={:#x}/ sleep 1",
+            events[0]
+        );
+    }
+    println!("Every event has synthetic traffic, a million a second. `exit` ends the run.");
+    let shell = Command::new("setsid").args(["cttyhack", "sh"]).status();
+    shell.expect("setsid");
+    device::exit(0)
+}
