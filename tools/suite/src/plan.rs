@@ -97,6 +97,8 @@ pub struct Test {
     pub clock: Clock,
     /// Whether it leaves the guest unfit for other tests.
     pub own_boot: bool,
+    /// Whether it needs the drivers as modules, to reload them.
+    pub modular: bool,
 }
 
 /// Makes a [`Test`] of a function and its boards: our drivers, `-icount`, a shared boot.
@@ -125,6 +127,7 @@ impl Test {
             drivers: &[Drivers::Ours],
             clock: Clock::Icount,
             own_boot: false,
+            modular: false,
         }
     }
 
