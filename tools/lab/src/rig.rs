@@ -82,7 +82,7 @@ impl<'a> Rig<'a> {
     pub(crate) fn machine(&self, board: &Board) -> Command {
         let mut qemu = cmd!(self.qemu, "-nodefaults", "-display", "none", "-no-reboot");
         qemu.args(["-machine", board.machine, "-cpu", board.cpu]);
-        qemu.args(["-smp", &board.cpus.to_string()]);
+        qemu.args(["-smp", &board.cpus.to_string(), "-audio", "none"]);
         // The most that RealView has in one piece. KASAN needs more.
         qemu.args(match board.arch {
             Arch::Arm => ["-m", "256"],
