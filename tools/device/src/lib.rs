@@ -10,6 +10,8 @@ mod host;
 #[path = "../../../kunit/models/mod.rs"]
 pub mod models;
 mod slot;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 use device::Device;

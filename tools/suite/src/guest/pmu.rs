@@ -2,7 +2,7 @@
 
 //! A block as a test sees it: perf's PMU on one side, and the model on the other.
 
-use super::{event::Group, kernel, sleep_ms, Attr, Event, Model};
+use super::{device, event::Group, kernel, sleep_ms, Attr, Event, Model};
 use crate::{
     models::{Part, Totals},
     plan::Block,
@@ -135,7 +135,11 @@ impl Pmu {
             let rate = self.fastest_rate() - 10_000_019 * rank;
             self.model.set_rate(config, rate);
         }
-        sleep_ms(ms);
+        // The kernel's clock runs fast on QEMU's Exynos4210.
+        let end = device::now() + ms * 1_000_000;
+        while let Some(left) = end.checked_sub(device::now()) {
+            sleep_ms(left.div_ceil(1_000_000));
+        }
         self.model.stop_traffic();
     }
 
