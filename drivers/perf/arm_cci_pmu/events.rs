@@ -19,6 +19,9 @@ use arm_uncore::engine::table::{
 /// Stands for the CCI-400's cycle counter, which has no event select.
 pub(crate) const CYCLES_CODE: u16 = 0xff;
 
+pub(crate) const CCI400_LAST_SLAVE: Port = Port(4);
+pub(crate) const CCI5XX_LAST_SLAVE: Port = Port(6);
+
 #[rustfmt::skip]
 const CYCLES: &[Event] = &[
     Event::new(CYCLES_CODE, "cycles", Cycles, "Interconnect clock cycles"),
@@ -212,7 +215,7 @@ pub(crate) static CCI400_R0: Model = Model {
     qualifier: Some(Field::new("source", 5, 7)),
     sections: &[
         Section::new(Raw, CYCLES),
-        Section::new(AnyPort(Port(0), Port(4)), CCI400_SLAVE),
+        Section::new(AnyPort(Port(0), CCI400_LAST_SLAVE), CCI400_SLAVE),
         Section::new(AnyPort(Port(5), Port(7)), CCI400_R0_MASTER),
     ],
 };
@@ -222,8 +225,8 @@ pub(crate) static CCI400_R1: Model = Model {
     identifier: "cci400_r1",
     sections: &[
         Section::new(Raw, CYCLES),
-        Section::new(AnyPort(Port(0), Port(4)), CCI400_SLAVE),
-        Section::new(AnyPort(Port(0), Port(4)), CCI400_R1_SLAVE),
+        Section::new(AnyPort(Port(0), CCI400_LAST_SLAVE), CCI400_SLAVE),
+        Section::new(AnyPort(Port(0), CCI400_LAST_SLAVE), CCI400_R1_SLAVE),
         Section::new(AnyPort(Port(5), Port(7)), CCI400_R1_MASTER),
     ],
     ..CCI400_R0
@@ -234,7 +237,7 @@ pub(crate) static CCI500: Model = Model {
     identifier: "cci500",
     qualifier: Some(Field::new("source", 5, 8)),
     sections: &[
-        Section::new(AnyPort(Port(0x0), Port(0x6)), CCI5XX_SLAVE),
+        Section::new(AnyPort(Port(0x0), CCI5XX_LAST_SLAVE), CCI5XX_SLAVE),
         Section::new(AnyPort(Port(0x8), Port(0xd)), CCI5XX_MASTER),
         Section::new(OnePort(Port(0xf)), CCI5XX_GLOBAL),
     ],
@@ -245,7 +248,7 @@ pub(crate) static CCI550: Model = Model {
     name: "CCI_550",
     identifier: "cci550",
     sections: &[
-        Section::new(AnyPort(Port(0x0), Port(0x6)), CCI5XX_SLAVE),
+        Section::new(AnyPort(Port(0x0), CCI5XX_LAST_SLAVE), CCI5XX_SLAVE),
         Section::new(AnyPort(Port(0x8), Port(0xe)), CCI5XX_MASTER),
         Section::new(OnePort(Port(0xf)), CCI5XX_GLOBAL),
     ],

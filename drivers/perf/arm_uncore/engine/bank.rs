@@ -6,6 +6,7 @@ use super::{
     counter::PerCounter,
     totals::Totals,
     Claim,
+    Claims,
     Code,
     Counter,
     CounterSet,
@@ -130,19 +131,13 @@ impl<H: Hardware> Bank<H> {
 
     /// Samples the counters of `claims`, each once.
     #[inline]
-    pub fn refresh(&mut self, claims: impl Iterator<Item = Claim>) {
+    pub fn refresh(&mut self, claims: Claims) {
         self.trust_registers();
-
-        let (mut plus, mut minus) = (CounterSet::EMPTY, CounterSet::EMPTY);
-        for claim in claims {
-            plus |= claim.plus;
-            minus |= claim.minus.map_or(CounterSet::EMPTY, CounterSet::from);
-        }
 
         // What is subtracted goes last. The skew then makes a difference too low, which the next
         // read puts right. One that was too high could not be taken back.
-        self.sample(plus - minus);
-        self.sample(minus);
+        self.sample(claims.plus - claims.minus);
+        self.sample(claims.minus);
     }
 
     /// Returns whether [`Self::tick`] has work.

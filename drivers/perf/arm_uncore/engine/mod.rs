@@ -34,6 +34,7 @@ pub use self::{
     },
     schedule::{
         Claim,
+        Claims,
         Demand,
         Schedule, //
     },

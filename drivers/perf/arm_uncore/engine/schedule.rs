@@ -42,6 +42,23 @@ pub struct Claim {
     pub(super) minus: Option<Counter>,
 }
 
+/// The counters of any number of [`Claim`]s.
+#[derive(Clone, Copy, Default)]
+pub struct Claims {
+    pub(super) plus: CounterSet,
+    pub(super) minus: CounterSet,
+}
+
+impl FromIterator<Claim> for Claims {
+    #[inline]
+    fn from_iter<I: IntoIterator<Item = Claim>>(claims: I) -> Self {
+        claims.into_iter().fold(Self::default(), |all, claim| Self {
+            plus: all.plus | claim.plus,
+            minus: claim.minus.map_or(all.minus, |minus| all.minus | minus),
+        })
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Slot {
     /// Outlives its last user, so that an event that comes back finds its counter programmed.

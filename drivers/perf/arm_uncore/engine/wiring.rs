@@ -12,6 +12,13 @@ use super::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Line(pub u8);
 
+impl Line {
+    /// A block uses at most one line for each counter.
+    fn index(self) -> usize {
+        usize::from(self.0) % Counter::MAX
+    }
+}
+
 /// What is known of a counter's interrupt.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Health {
@@ -50,6 +57,8 @@ pub struct Wiring {
     wires: PerCounter<Wire>,
     /// For each line, the interrupts in a row that found no flag.
     spurious: [u8; Counter::MAX],
+    /// Bit `n` is set once line `n` is no longer to be used.
+    given_up: u8,
     /// The counters whose interrupt has ever been missed.
     missed: CounterSet,
     /// Those of them that the user has not been told of.
@@ -70,9 +79,15 @@ impl Wiring {
 
     /// Records that `line` is not used from now on.
     pub fn give_up(&mut self, line: Line) {
+        self.given_up |= 1 << line.index();
         for counter in self.on(line) {
             self.wires[counter].health = Health::NotWorking;
         }
+    }
+
+    /// Returns whether `line` is no longer to be used.
+    pub fn has_given_up(&self, line: Line) -> bool {
+        self.given_up & (1 << line.index()) != 0
     }
 
     /// Returns what is known of the interrupt of `counter`.
@@ -121,7 +136,7 @@ impl Wiring {
 
     /// Records that `line` fired, and whether for a reason.
     pub(super) fn fired(&mut self, line: Line, overflowed: bool) -> Response {
-        let run = &mut self.spurious[usize::from(line.0) % Counter::MAX];
+        let run = &mut self.spurious[line.index()];
         if overflowed {
             *run = 0;
             return Response::Handled;

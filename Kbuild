@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# In a kernel tree, drivers/perf/Makefile includes this file.
+
+ifdef KBUILD_EXTMOD
+include $(src)/scripts/options.kbuild
+uncore-dir := drivers/perf/
+uncore-kunit := kunit/arm_uncore_kunit.o
+else
+uncore-dir :=
+uncore-kunit := arm_uncore_kunit/arm_uncore_kunit.o
+endif
+
+uncore-lib := $(uncore-dir)arm_uncore
+
+obj-$(CONFIG_ARM_UNCORE) += $(uncore-lib).o
+$(uncore-lib)-y := $(addprefix $(uncore-lib)/, arm_uncore.o sys/helpers.o sys/exports.o)
+
+uncore-users-$(CONFIG_ARM_SCU_PMU) += $(uncore-dir)arm_scu_pmu/arm_scu_pmu.o
+uncore-users-$(CONFIG_ARM_L2C_PMU) += $(uncore-dir)arm_l2c_pmu/arm_l2c_pmu.o
+uncore-users-$(CONFIG_ARM_CCI_UNCORE_PMU) += $(uncore-dir)arm_cci_pmu/arm_cci_pmu.o
+uncore-users-$(CONFIG_ARM_UNCORE_KUNIT_TEST) += $(uncore-kunit)
+
+obj-y += $(uncore-users-y)
+obj-m += $(uncore-users-m)
+
+# Kbuild knows of no dependency between crates, so the rest is done by hand.
+uncore-out := $(obj)/$(uncore-lib)
+uncore-users := $(uncore-users-y) $(uncore-users-m)
+
+RUSTFLAGS_$(uncore-lib)/arm_uncore.o := --emit=metadata=$(uncore-out)/libarm_uncore.rmeta
+$(foreach user, $(uncore-users), $(eval RUSTFLAGS_$(user) := -L $(uncore-out) --extern arm_uncore))
+$(addprefix $(obj)/, $(uncore-users)): $(uncore-out)/arm_uncore.o
+
+export ARM_UNCORE_DRIVERS := $(abspath $(src)/$(uncore-dir))
+export ARM_UNCORE_BINDINGS := $(abspath $(uncore-out)/sys/bindings_generated.rs)
+
+targets += $(addprefix $(uncore-lib)/sys/, bindings_generated.rs exports_generated.h)
+clean-files += $(uncore-lib)/libarm_uncore.rmeta
+
+# Bindings. These types are taken from kernel::bindings; see sys/bindings.rs.
+uncore-imported := device|device_node|module|resource|attribute|attribute_group|cpumask
+uncore-imported := $(uncore-imported)|list_head|hlist_node|hrtimer|irq_work|notifier_block
+uncore-imported := $(uncore-imported)|raw_spinlock|spinlock|mutex|work_struct|of_phandle_args
+uncore-imported := $(uncore-imported)|task_struct|mm_struct|vm_area_struct|file|fasync_struct
+uncore-imported := $(uncore-imported)|pid_namespace|cgroup|cgroup_subsys_state|pt_regs|lockdep_map
+
+# Only the flags that shape a structure, since libclang rejects many of GCC's.
+uncore-bindgen-c-flags = -Wp,-MMD,$(depfile) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) \
+	-include $(srctree)/include/linux/compiler_types.h -D__BINDGEN__ -w \
+	--target=$(if $(CONFIG_ARM64),aarch64-linux-gnu,arm-linux-gnueabi) \
+	$(filter -D% -U% -O% -std=% -fms-% -funsigned-char -fshort-wchar -m%-endian -mabi=aapcs%, \
+		$(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS))
+
+quiet_cmd_uncore_bindgen = BINDGEN $@
+      cmd_uncore_bindgen = mkdir -p $(@D); $(BINDGEN) $< -o $@ --rust-target 1.85 --use-core \
+	--ctypes-prefix kernel::ffi --no-doc-comments --no-derive-debug \
+	--allowlist-function 'arm_uncore_.*|perf_pmu_(register|unregister|migrate_context)' \
+	--allowlist-function '(un)?register_syscore|of_irq_parse_one|of_(address|range)_to_resource' \
+	--allowlist-var 'ARM_UNCORE_EV_.*|PERF_(PMU_CAP|PMU_TXN|ATTACH)_.*' \
+	--allowlist-type 'cpu_pm_event|perf_event_task_context' \
+	--blocklist-type '$(uncore-imported)' --opaque-type '$(uncore-imported)' \
+	-- $(uncore-bindgen-c-flags)
+
+$(uncore-out)/sys/bindings_generated.rs: $(src)/$(uncore-lib)/sys/helpers.h FORCE
+	$(call if_changed_dep,uncore_bindgen)
+
+$(uncore-out)/arm_uncore.o: $(uncore-out)/sys/bindings_generated.rs
+
+# Exports: every Rust symbol that the library defines.
+quiet_cmd_uncore_exports = EXPORTS $@
+      cmd_uncore_exports = $(NM) --defined-only --extern-only $< | \
+	sed -n '/_module$$/d; s/^[0-9a-f]* [TRDB] \(_R.*\)/EXPORT_RUST(\1);/p' > $@
+
+$(uncore-out)/sys/exports_generated.h: $(uncore-out)/arm_uncore.o FORCE
+	$(call if_changed,uncore_exports)
+
+$(uncore-out)/sys/exports.o: $(uncore-out)/sys/exports_generated.h
+CFLAGS_$(uncore-lib)/sys/exports.o := -I $(uncore-out)/sys
+
+# exports.c knows the symbols only by name. Their versions come from the crate's debug information.
+ifdef CONFIG_MODVERSIONS
+$(uncore-out)/sys/exports.o: private cmd_gensymtypes_c = $(call getexportsymbols,\1) | \
+	$(objtree)/scripts/gendwarfksyms/gendwarfksyms $(uncore-out)/arm_uncore.o
+endif

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! perf driver for the L220 and L2C-310 (PL310) cache controllers.
+//!
+//! It binds the cache controller's node, which `cache-l2x0.c` uses without being a platform driver.
+//!
+//! Limits of the hardware:
+//! - It has two counters, which stick at their maximum instead of wrapping.
+//! - They share one overflow flag, and often one interrupt line with the controller's errors.
+//! - Unless aux control bit 27 is set, a non-secure access to the interrupt registers aborts.
+//! - Aux control cannot be changed while the cache is on.
+
+#![forbid(unsafe_code)]
+
+mod events;
+mod l2c;
+mod regs;
+
+use arm_uncore::{
+    engine::Model,
+    platform,
+    sys::{
+        mmio::Mapping,
+        of::Node,
+        sysfs::Files, //
+    },
+    Flag, //
+};
+use kernel::{
+    device::Device,
+    of,
+    prelude::*, //
+};
+
+struct L2cDriver;
+
+kernel::of_device_table!(
+    OF_TABLE,
+    (),
+    [
+        (of::DeviceId::new(c"arm,l220-cache"), ()),
+        (of::DeviceId::new(c"arm,pl310-cache"), ()),
+        (of::DeviceId::new(c"brcm,bcm11351-a2-pl310-cache"), ()),
+    ]
+);
+
+impl platform::Driver for L2cDriver {
+    type Module = LocalModule;
+    type IdInfo = ();
+    type Hardware = l2c::L2c<Mapping<{ regs::SIZE }>>;
+
+    const OF_ID_TABLE: of::IdTable<()> = &OF_TABLE;
+
+    const FLAGS: &'static [Flag<Self::Hardware>] = &[
+        Flag {
+            name: "aux_event_bus",
+            read: |l2c| l2c.aux().event_bus(),
+        },
+        Flag {
+            name: "aux_nonsecure_interrupts",
+            read: |l2c| l2c.aux().nonsecure_interrupts(),
+        },
+    ];
+
+    // Scripts written for the C driver may count on it.
+    const STARTS_ON_LOWEST_CPU: bool = true;
+
+    fn probe(
+        device: &Device,
+        node: &Node,
+        _info: &(),
+        _files: &mut Files,
+    ) -> Result<(Self::Hardware, &'static Model)> {
+        let l2c = l2c::L2c::new(node.reg().ok_or(EINVAL)?.map(0)?);
+        let model = l2c.model().ok_or(ENODEV)?;
+
+        if core::ptr::eq(model, &events::L220) && !l2c.aux().event_bus() {
+            dev_warn!(
+                device,
+                "aux control bit 20 is clear; if counts are zero, set it before the cache is on\n"
+            );
+        }
+
+        Ok((l2c, model))
+    }
+}
+
+arm_uncore::module_uncore_driver! {
+    type: L2cDriver,
+    name: "arm_l2c_pmu",
+    description: "Arm L220 and L2C-310 PMU driver",
+    license: "GPL v2",
+}

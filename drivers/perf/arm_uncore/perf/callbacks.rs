@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The callbacks that start, stop and read events.
+//!
+//! The core calls `add` and `del` only on the event's CPU, between `pmu_disable` and `pmu_enable`,
+//! and keeps interrupts off from the first to the last. That makes a batch.
+
+use super::{
+    event::Batch,
+    raw,
+    registration::Pmu,
+    Event,
+    Operations, //
+};
+use crate::sys::bindings;
+use core::iter;
+use kernel::{
+    cpu::CpuId,
+    interrupt::LocalInterruptDisabled,
+    prelude::*,
+    sync::atomic::{
+        Atomic,
+        Relaxed, //
+    }, //
+};
+
+/// Lets the first `read` of a group read serve every member, and the others return at once.
+///
+/// The lock of the owner's context allows one group read at a time. Whatever else changes these
+/// fields only makes members be read one by one, or again.
+pub(super) struct GroupRead {
+    /// The CPU that is reading a group, or [`Self::NONE`].
+    cpu: Atomic<u32>,
+    /// The address of the leader whose group it has read.
+    done: Atomic<usize>,
+}
+
+impl GroupRead {
+    const NONE: u32 = u32::MAX;
+
+    pub(super) fn new() -> Self {
+        Self {
+            cpu: Atomic::new(Self::NONE),
+            done: Atomic::new(0),
+        }
+    }
+
+    #[inline]
+    fn is_on_this_cpu(&self) -> bool {
+        let cpu = self.cpu.load(Relaxed);
+        cpu != Self::NONE && cpu == u32::from(CpuId::current())
+    }
+}
+
+impl<T: Operations> Pmu<T> {
+    /// Fills in the callbacks of `pmu`.
+    pub(super) fn set_callbacks(pmu: &mut bindings::pmu) {
+        pmu.event_init = Some(Self::event_init);
+        pmu.pmu_disable = Some(Self::begin_batch);
+        pmu.pmu_enable = Some(Self::end_batch);
+        pmu.add = Some(Self::add);
+        pmu.del = Some(Self::del);
+        pmu.start = Some(Self::ignore);
+        pmu.stop = Some(Self::ignore);
+        pmu.read = Some(Self::read);
+        pmu.start_txn = Some(Self::start_txn);
+        pmu.commit_txn = Some(Self::commit_txn);
+        pmu.cancel_txn = Some(Self::cancel_txn);
+    }
+
+    /// # Safety
+    ///
+    /// The caller must be the owner CPU, in one of the callbacks of a batch. They do not nest.
+    #[inline]
+    #[expect(clippy::mut_from_ref)]
+    unsafe fn batch(&self) -> &mut Batch<T> {
+        // SAFETY: There is one owner, and by the invariant of `Owner` it is handed over with a
+        // barrier, outside any batch.
+        unsafe { &mut *self.batch.get() }
+    }
+
+    /// # Safety
+    ///
+    /// Only the core may call this, as `pmu::pmu_disable`.
+    unsafe extern "C" fn begin_batch(pmu: *mut bindings::pmu) {
+        // SAFETY: The core passes the PMU whose callback it calls.
+        let this = unsafe { Self::from_raw(pmu) };
+
+        if this.owner.is_moving() {
+            // SAFETY: The core has interrupts off.
+            this.keep_events_off(unsafe { LocalInterruptDisabled::assume_disabled() });
+        }
+    }
+
+    /// # Safety
+    ///
+    /// Only the core may call this, as `pmu::pmu_enable`.
+    unsafe extern "C" fn end_batch(pmu: *mut bindings::pmu) {
+        // SAFETY: The core passes the PMU whose callback it calls.
+        let this = unsafe { Self::from_raw(pmu) };
+        // SAFETY: The core has interrupts off.
+        let irq = unsafe { LocalInterruptDisabled::assume_disabled() };
+
+        if this.owner.is(CpuId::current().into()) {
+            // SAFETY: This CPU is the owner.
+            unsafe { this.batch() }.commit(&this.driver, irq);
+
+            if this.owner.is_moving() {
+                this.hand_over_if_empty(irq);
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// Only the core may call this, as `pmu::add`.
+    unsafe extern "C" fn add(event: *mut bindings::perf_event, _flags: c_int) -> c_int {
+        // SAFETY: The core passes a valid event of the PMU whose callback it calls.
+        let (this, cpu) = unsafe { (Self::from_raw((*event).pmu), (*event).cpu) };
+
+        // SAFETY: We run on the event's CPU, which is the owner. The event is ours. To destroy it,
+        // the core must first interrupt this CPU, which it cannot do before the batch has ended.
+        match this.owner.is(cpu as u32) && unsafe { this.batch().add(Event::from_raw(event)) } {
+            true => 0,
+            false => EAGAIN.to_errno(),
+        }
+    }
+
+    /// # Safety
+    ///
+    /// Only the core may call this, as `pmu::del`.
+    unsafe extern "C" fn del(event: *mut bindings::perf_event, _flags: c_int) {
+        // SAFETY: The core passes a valid event of the PMU whose callback it calls.
+        let this = unsafe { Self::from_raw((*event).pmu) };
+
+        // SAFETY: `add` accepted the event on this CPU, which by the invariant of `Owner` is still
+        // the owner. Whoever removes the event in order to destroy it waits for the batch to end.
+        unsafe { this.batch().remove(Event::from_raw(event)) };
+    }
+
+    /// The core pauses an event only to throttle the sampling of its group's software leader. A
+    /// count is better left whole.
+    extern "C" fn ignore(_event: *mut bindings::perf_event, _flags: c_int) {}
+
+    /// # Safety
+    ///
+    /// Only the core may call this, as `pmu::read`.
+    unsafe extern "C" fn read(event: *mut bindings::perf_event) {
+        // SAFETY: The core passes a valid event of the PMU whose callback it calls.
+        let this = unsafe { Self::from_raw((*event).pmu) };
+        // SAFETY: The core has interrupts off.
+        let irq = unsafe { LocalInterruptDisabled::assume_disabled() };
+
+        if this.group_read.is_on_this_cpu() {
+            // SAFETY: The event is valid and running, and this CPU is in a group read.
+            unsafe { this.read_group(irq, event) };
+        } else {
+            // SAFETY: The event is ours, and the caller holds a reference to it.
+            this.driver
+                .read(irq, iter::once(unsafe { Event::from_raw(event) }));
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `event` must be a running event of ours, and this CPU must be in a group read.
+    #[inline(never)]
+    unsafe fn read_group(&self, irq: &LocalInterruptDisabled, event: *mut bindings::perf_event) {
+        // SAFETY: The event is valid.
+        let leader = unsafe { (*event).group_leader };
+        if self.group_read.done.load(Relaxed) == leader.addr() {
+            return;
+        }
+        self.group_read.done.store(leader.addr(), Relaxed);
+
+        // SAFETY: A group read holds the lock of the context in which our events run.
+        let members = unsafe { raw::group(leader) }
+            // SAFETY: A member of the group is valid.
+            .filter(|&member| unsafe { (*member).pmu } == self.as_raw())
+            // SAFETY: The member is ours, and cannot leave its group while the lock is held.
+            .map(|member| unsafe { Event::from_raw(member) });
+        self.driver.read(irq, members);
+    }
+
+    /// # Safety
+    ///
+    /// Only the core may call this, as `pmu::start_txn`.
+    unsafe extern "C" fn start_txn(pmu: *mut bindings::pmu, flags: c_uint) {
+        // A group that is being added is part of a batch already.
+        if flags == bindings::PERF_PMU_TXN_READ {
+            // SAFETY: The core passes the PMU whose callback it calls.
+            let group_read = &unsafe { Self::from_raw(pmu) }.group_read;
+
+            group_read.done.store(0, Relaxed);
+            group_read.cpu.store(CpuId::current().into(), Relaxed);
+        }
+    }
+
+    /// # Safety
+    ///
+    /// Only the core may call this, as `pmu::commit_txn`.
+    unsafe extern "C" fn commit_txn(pmu: *mut bindings::pmu) -> c_int {
+        // SAFETY: The core passes the PMU whose callback it calls.
+        let group_read = &unsafe { Self::from_raw(pmu) }.group_read;
+
+        group_read.cpu.store(GroupRead::NONE, Relaxed);
+        0
+    }
+
+    /// The core has already removed the members that it added.
+    extern "C" fn cancel_txn(_pmu: *mut bindings::pmu) {}
+}

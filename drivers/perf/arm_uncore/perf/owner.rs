@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The owner CPU, and the move to another when it goes offline.
+//!
+//! `perf_pmu_migrate_context` switches on every event that it moves. Switching some off again
+//! afterwards would let them count for a while, and would race with the user's own requests. But
+//! the core calls `pmu_disable` just before it takes each event off the old CPU, and just after it
+//! has put each group on the new one, with users locked out. So the state is saved in the first of
+//! those calls and put back in the second.
+
+use super::{
+    raw,
+    registration::Pmu,
+    Operations, //
+};
+use crate::sys::{
+    bindings,
+    cpu,
+    hotplug, //
+};
+use kernel::{
+    cpu::CpuId,
+    interrupt::{
+        local_interrupt_disable,
+        LocalInterruptDisabled, //
+    },
+    sync::atomic::{
+        Acquire,
+        Atomic,
+        Relaxed,
+        Release, //
+    },
+    time::{
+        delay::fsleep,
+        Delta, //
+    }, //
+};
+
+const NOBODY: u32 = u32::MAX;
+
+/// How long a move waits for events that were opened for the old CPU to arrive there.
+///
+/// The wait has a limit because an opener can be held up by the hotplug lock. An event that arrives
+/// later is never scheduled, and perf shows it as not counted.
+const PATIENCE_MS: u32 = 1000;
+
+/// Says which CPU may schedule events.
+///
+/// # Invariants
+///
+/// Once set, `cpu` is changed only by that CPU, with interrupts off and none of the PMU's events in
+/// its context. The store releases what the CPU did as owner.
+pub(super) struct Owner {
+    cpu: Atomic<u32>,
+    /// The CPU to start on, if it is online.
+    preferred: Option<CpuId>,
+    /// The two ends of a move, or `NOBODY`.
+    from: Atomic<u32>,
+    to: Atomic<u32>,
+    /// The highest ID among the events whose state was saved. IDs only grow.
+    newest_saved: Atomic<u64>,
+}
+
+impl Owner {
+    pub(super) fn new(preferred: Option<CpuId>) -> Self {
+        // INVARIANT: `cpu` is not set.
+        Self {
+            cpu: Atomic::new(NOBODY),
+            preferred,
+            from: Atomic::new(NOBODY),
+            to: Atomic::new(NOBODY),
+            newest_saved: Atomic::new(0),
+        }
+    }
+
+    pub(super) fn cpu(&self) -> Option<CpuId> {
+        CpuId::from_u32(self.cpu.load(Acquire))
+    }
+
+    /// Returns whether `cpu` is the owner. If it is the caller's, it stays so with interrupts off.
+    #[inline]
+    pub(super) fn is(&self, cpu: u32) -> bool {
+        self.cpu.load(Acquire) == cpu
+    }
+
+    #[inline]
+    pub(super) fn is_moving(&self) -> bool {
+        self.from.load(Relaxed) != NOBODY
+    }
+}
+
+impl<T: Operations> Pmu<T> {
+    /// Saves or puts back which events are off. The core is about to change this CPU's events.
+    #[cold]
+    pub(super) fn keep_events_off(&self, irq: &LocalInterruptDisabled) {
+        let cpu = u32::from(CpuId::current());
+        let (saving, restoring) = (
+            self.owner.from.load(Relaxed) == cpu,
+            self.owner.to.load(Relaxed) == cpu,
+        );
+        let mut newest = self.owner.newest_saved.load(Relaxed);
+
+        // SAFETY: The context is this CPU's, and interrupts are off.
+        for event in unsafe { raw::on_this_cpu(self.context(irq)) } {
+            // SAFETY: The event is valid. The state of an event in a context is changed only on
+            // that context's CPU, and the core is done with `attr.disabled` once it is there.
+            let (id, state, attr) =
+                unsafe { ((*event).id, &mut (*event).state, &mut (*event).attr) };
+
+            if saving {
+                attr.set_disabled(
+                    (*state == bindings::perf_event_state_PERF_EVENT_STATE_OFF).into(),
+                );
+                newest = newest.max(id);
+            } else if restoring && id <= newest && attr.disabled() != 0 {
+                attr.set_disabled(0);
+                if *state == bindings::perf_event_state_PERF_EVENT_STATE_INACTIVE {
+                    *state = bindings::perf_event_state_PERF_EVENT_STATE_OFF;
+                }
+            }
+        }
+
+        if saving {
+            self.owner.newest_saved.store(newest, Relaxed);
+        }
+    }
+
+    /// Returns whether this CPU is being left and has no event any more. If so, it stops being the
+    /// owner. No batch may be open.
+    #[cold]
+    pub(super) fn hand_over_if_empty(&self, irq: &LocalInterruptDisabled) -> bool {
+        if self.owner.from.load(Relaxed) != u32::from(CpuId::current()) {
+            return false;
+        }
+
+        // SAFETY: The context is this CPU's, and interrupts are off.
+        let empty = unsafe { raw::on_this_cpu(self.context(irq)) }
+            .next()
+            .is_none();
+        if empty {
+            // INVARIANT: A move starts on the owner, which is this CPU or has been.
+            self.owner.cpu.store(self.owner.to.load(Relaxed), Release);
+        }
+        empty
+    }
+
+    fn context(&self, _irq: &LocalInterruptDisabled) -> *mut bindings::perf_event_pmu_context {
+        // SAFETY: Interrupts are off. The callers run only while the PMU is registered.
+        unsafe { bindings::arm_uncore_this_cpu_pmu_context(self.as_raw()) }
+    }
+
+    /// Moves the events, which must be open, from this CPU.
+    fn move_events(&self, from: CpuId, to: CpuId) {
+        for _ in 0..PATIENCE_MS {
+            if !self.open.lock().any_on_the_way() {
+                break;
+            }
+            fsleep(Delta::from_millis(1));
+        }
+
+        self.owner.to.store(to.into(), Relaxed);
+        self.owner.from.store(from.into(), Relaxed);
+
+        // A second pass is needed only for an event that arrived during the first.
+        while !{ self.hand_over_if_empty(&local_interrupt_disable()) } {
+            // SAFETY: The PMU stays registered while it follows hotplug, and both CPUs are online.
+            unsafe { bindings::perf_pmu_migrate_context(self.as_raw(), from.into(), to.into()) };
+        }
+
+        self.owner.from.store(NOBODY, Relaxed);
+        self.owner.to.store(NOBODY, Relaxed);
+    }
+}
+
+impl<T: Operations> hotplug::Handler for Pmu<T> {
+    fn online(&self, cpu: CpuId) {
+        // This is the pass over the online CPUs, before the PMU is registered.
+        if !self.is_registered() && (self.owner.is(NOBODY) || self.owner.preferred == Some(cpu)) {
+            self.owner.cpu.store(cpu.into(), Release);
+        }
+    }
+
+    fn offline(&self, cpu: CpuId) {
+        let Some(heir) = cpu::any_online_but(cpu).filter(|_| self.owner.is(cpu.into())) else {
+            return;
+        };
+
+        if !self.is_registered() {
+            self.owner.cpu.store(heir.into(), Release);
+            return;
+        }
+
+        self.move_events(cpu, heir);
+        if let Some(session) = &mut self.open.lock().session {
+            self.driver.relocate(session, heir);
+        }
+    }
+}

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! A block's counters behind their lock, for the timer, the interrupts and perf to share.
+
+use super::lines::Listed;
+use crate::{
+    engine::{
+        Bank,
+        CounterSet,
+        Hardware,
+        Layout, //
+    },
+    sys::{
+        power,
+        ratelimit,
+        raw_lock::{
+            Guard,
+            RawLock, //
+        },
+        timer::{
+            self,
+            Deadline, //
+        }, //
+    }, //
+};
+use kernel::{
+    interrupt::{
+        local_interrupt_disable,
+        LocalInterruptDisabled, //
+    },
+    platform,
+    prelude::*,
+    sync::{
+        aref::ARef,
+        Arc, //
+    },
+    time::{
+        msecs_to_jiffies,
+        Jiffies, //
+    }, //
+};
+
+/// What the lock guards.
+pub(super) struct State<H> {
+    pub(super) bank: Bank<H>,
+    /// Whether a tick is on its way.
+    pub(super) ticking: bool,
+    /// When that tick counts as overdue.
+    overdue: Deadline,
+}
+
+/// One block of counters.
+///
+/// Messages are printed outside the lock, and never from perf's callbacks, which may hold the
+/// scheduler's locks.
+#[pin_data]
+pub(crate) struct Block<H> {
+    #[pin]
+    pub(super) state: RawLock<State<H>>,
+    pub(super) device: ARef<platform::Device>,
+    pub(super) layout: Layout,
+    pub(super) listed: Listed,
+    /// How long after it is set up a tick is overdue: well within the slack.
+    grace: Jiffies,
+}
+
+impl<H: Hardware> Block<H> {
+    /// Takes over `hardware`, and puts it at rest.
+    pub(crate) fn new(device: &platform::Device, hardware: H) -> Result<Arc<Self>> {
+        let layout = hardware.layout();
+        let mut bank = Bank::new(hardware);
+        let listed = Listed::new(device, &mut bank)?;
+
+        Arc::pin_init(
+            pin_init!(Self {
+                state <- RawLock::new(State {
+                    bank,
+                    ticking: false,
+                    overdue: Deadline::after(0),
+                }),
+                device: device.into(),
+                layout,
+                listed,
+                grace: msecs_to_jiffies(layout.tick_ms() + Layout::TICK_SLACK_MS / 2),
+            }),
+            GFP_KERNEL,
+        )
+    }
+
+    /// Calls `f` under the lock, from a thread.
+    pub(super) fn with_bank<R>(&self, f: impl FnOnce(&mut Bank<H>) -> R) -> R {
+        let irq = local_interrupt_disable();
+        let mut state = self.state.lock(&irq);
+
+        f(&mut state.bank)
+    }
+
+    /// Takes the lock in order to sample.
+    #[inline]
+    pub(super) fn lock<'a>(&'a self, irq: &'a LocalInterruptDisabled) -> Guard<'a, State<H>> {
+        let mut state = self.state.lock(irq);
+
+        state.catch_up();
+        state
+    }
+
+    /// Records that the next tick is one period away.
+    #[inline]
+    pub(super) fn expect_tick(&self, state: &mut State<H>) {
+        state.ticking = true;
+        state.overdue = Deadline::after(self.grace);
+    }
+
+    /// Releases the lock, and tells the user what the engine has found.
+    pub(super) fn report(&self, mut state: Guard<'_, State<H>>) {
+        let losses = state.bank.take_losses();
+        let missed = state.bank.wiring.take_missed();
+        if (missed | losses.saturated) == CounterSet::EMPTY && !losses.never_wraps {
+            return;
+        }
+        let wiring = state.bank.wiring;
+        drop(state);
+
+        for counter in missed {
+            if let Some(line) = wiring.line(counter) {
+                dev_warn!(
+                    self.device,
+                    "counter {}: {} does not fire; check the devicetree. Counts stay right\n",
+                    counter.index(),
+                    self.listed.describe(line)
+                );
+            }
+        }
+
+        if losses.never_wraps {
+            dev_warn!(
+                self.device,
+                "counters stop at their maximum instead of wrapping; zeroing them from now on\n"
+            );
+        }
+
+        for counter in losses.saturated.filter(|_| ratelimit::allows()) {
+            dev_warn!(
+                self.device,
+                "counter {} saturated, and events were lost\n",
+                counter.index()
+            );
+        }
+    }
+}
+
+impl<H: Hardware> State<H> {
+    /// Comes before any sample.
+    #[inline]
+    pub(super) fn catch_up(&mut self) {
+        if self.overdue.has_passed() {
+            self.bank.catch_up();
+        }
+    }
+}
+
+impl<H: Hardware + Send + 'static> timer::Handler for Block<H> {
+    fn tick(&self, irq: &LocalInterruptDisabled) -> bool {
+        let mut state = self.lock(irq);
+        state.bank.tick();
+
+        // Stopping here, and not with the last event, spares each enable and disable the timer.
+        let again = state.bank.needs_ticks();
+        if again {
+            self.expect_tick(&mut state);
+        } else {
+            state.ticking = false;
+        }
+
+        self.report(state);
+        again
+    }
+}
+
+impl<H: Hardware + Send + 'static> power::Handler for Block<H> {
+    fn doze(&self, irq: &LocalInterruptDisabled) {
+        self.lock(irq).bank.doze();
+    }
+
+    fn suspend(&self, irq: &LocalInterruptDisabled) {
+        self.lock(irq).bank.suspend();
+    }
+
+    fn wake(&self, irq: &LocalInterruptDisabled) {
+        self.state.lock(irq).bank.wake();
+    }
+}

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Warns a device that all CPUs share when it may lose power.
+
+use super::bindings;
+use kernel::{
+    container_of,
+    cpu::CpuId,
+    interrupt::{
+        local_interrupt_disable,
+        LocalInterruptDisabled, //
+    },
+    prelude::*,
+    sync::{
+        atomic::{
+            AtomicFlag,
+            Full,
+            Relaxed, //
+        },
+        Arc, //
+    },
+    types::Opaque, //
+};
+
+/// What a [`Registration`] calls.
+pub trait Handler: Send + Sync + 'static {
+    /// The last CPU is entering an idle state in which it loses power.
+    fn doze(&self, irq: &LocalInterruptDisabled);
+
+    /// The system is going to sleep.
+    fn suspend(&self, irq: &LocalInterruptDisabled);
+
+    /// A CPU is back from either. Other CPUs may already be running.
+    fn wake(&self, irq: &LocalInterruptDisabled);
+}
+
+/// Reports deep idle and system sleep, for as long as it exists.
+///
+/// Many idle drivers announce each CPU and never the cluster, so the CPUs are counted here.
+///
+/// # Invariants
+///
+/// `notifier` and `syscore` are registered, with the callbacks of `Self`.
+#[pin_data(PinnedDrop)]
+pub struct Registration<T: Handler> {
+    #[pin]
+    notifier: Opaque<bindings::notifier_block>,
+    #[pin]
+    syscore: Opaque<bindings::syscore>,
+    /// The CPUs that are powered down. Changed only by atomic bit operations.
+    #[pin]
+    down: Opaque<bindings::cpumask>,
+    dozing: AtomicFlag,
+    handler: Arc<T>,
+}
+
+// SAFETY: Both hooks can be unregistered from any thread.
+unsafe impl<T: Handler> Send for Registration<T> {}
+
+impl<T: Handler> Registration<T> {
+    const SYSCORE_OPS: &'static bindings::syscore_ops = &bindings::syscore_ops {
+        suspend: Some(Self::suspend),
+        resume: Some(Self::resume),
+        shutdown: None,
+    };
+
+    /// Registers `handler`.
+    pub fn new(handler: Arc<T>) -> impl PinInit<Self, Error> {
+        try_pin_init!(&this in Self {
+            notifier <- Opaque::new(bindings::notifier_block {
+                notifier_call: Some(Self::notify),
+                ..Default::default()
+            }),
+            syscore <- Opaque::new(bindings::syscore {
+                node: Default::default(),
+                ops: Self::SYSCORE_OPS,
+                data: this.as_ptr().cast(),
+            }),
+            down <- Opaque::zeroed(),
+            dozing: AtomicFlag::new(false),
+            handler,
+            _: {
+                // SAFETY: Every field is initialised, so the callbacks may run. The block is
+                // pinned, and `drop` unregisters it. Only a repeated registration can fail.
+                unsafe { bindings::arm_uncore_cpu_pm_register_notifier(notifier.get()) };
+                // SAFETY: As for the notifier.
+                unsafe { bindings::register_syscore(syscore.get()) };
+
+                // A CPU that went down before now would be taken for running, so wake them all.
+                // SAFETY: Sending an empty call to each CPU has no requirement for memory safety.
+                unsafe { bindings::arm_uncore_kick_all_cpus_sync() };
+            },
+        })
+    }
+
+    fn cpu_down(&self, irq: &LocalInterruptDisabled) {
+        let cpu = CpuId::current().into();
+
+        // This form orders the store before the loads below: of two CPUs that go down together, at
+        // least one sees the other.
+        // SAFETY: `down` is a whole mask, and `cpu` is a valid CPU number.
+        unsafe { bindings::arm_uncore_cpumask_test_and_set_cpu(cpu, self.down.get()) };
+
+        // SAFETY: `down` is a whole mask.
+        if unsafe { bindings::arm_uncore_cpumask_has_all_online(self.down.get()) } {
+            self.handler.doze(irq);
+            self.dozing.store(true, Relaxed);
+        }
+    }
+
+    fn cpu_up(&self, irq: &LocalInterruptDisabled) {
+        // SAFETY: `down` is a whole mask, and the current CPU's number is valid.
+        unsafe { bindings::arm_uncore_cpumask_clear_cpu(CpuId::current().into(), self.down.get()) };
+
+        if self.dozing.xchg(false, Full) {
+            self.handler.wake(irq);
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `block` must be the `notifier` of a registered `Self`.
+    unsafe extern "C" fn notify(
+        block: *mut bindings::notifier_block,
+        action: c_ulong,
+        _data: *mut c_void,
+    ) -> c_int {
+        // SAFETY: `block` is the field of a `Self`, whose `drop` waits for us.
+        let this = unsafe { &*container_of!(Opaque::cast_from(block), Self, notifier) };
+        let irq = local_interrupt_disable();
+
+        match action as bindings::cpu_pm_event {
+            bindings::cpu_pm_event_CPU_PM_ENTER => this.cpu_down(&irq),
+            bindings::cpu_pm_event_CPU_PM_EXIT | bindings::cpu_pm_event_CPU_PM_ENTER_FAILED => {
+                this.cpu_up(&irq)
+            }
+            _ => {}
+        }
+        bindings::NOTIFY_OK as c_int
+    }
+
+    /// # Safety
+    ///
+    /// `this` must point to a registered `Self`.
+    unsafe extern "C" fn suspend(this: *mut c_void) -> c_int {
+        // SAFETY: `this` is valid while registered, and every other thread is frozen.
+        let this = unsafe { &*this.cast::<Self>() };
+
+        this.handler.suspend(&local_interrupt_disable());
+        0
+    }
+
+    /// # Safety
+    ///
+    /// `this` must point to a registered `Self`.
+    unsafe extern "C" fn resume(this: *mut c_void) {
+        // SAFETY: `this` is valid while registered, and every other thread is frozen.
+        let this = unsafe { &*this.cast::<Self>() };
+
+        this.handler.wake(&local_interrupt_disable());
+    }
+}
+
+#[pinned_drop]
+impl<T: Handler> PinnedDrop for Registration<T> {
+    fn drop(self: Pin<&mut Self>) {
+        // SAFETY: By the type invariant it is registered.
+        unsafe { bindings::unregister_syscore(self.syscore.get()) };
+        // SAFETY: By the type invariant it is registered.
+        unsafe { bindings::arm_uncore_cpu_pm_unregister_notifier(self.notifier.get()) };
+    }
+}
