@@ -5,7 +5,7 @@
 ifdef KBUILD_EXTMOD
 include $(src)/scripts/options.kbuild
 uncore-dir := drivers/perf/
-uncore-kunit := kunit/arm_uncore_kunit.o
+uncore-kunit := $(if $(wildcard $(src)/kunit/arm_uncore_kunit.rs),kunit/arm_uncore_kunit.o)
 else
 uncore-dir :=
 uncore-kunit := arm_uncore_kunit/arm_uncore_kunit.o
@@ -70,7 +70,7 @@ $(uncore-out)/arm_uncore.o: $(uncore-out)/sys/bindings_generated.rs
 # Exports: every Rust symbol that the library defines.
 quiet_cmd_uncore_exports = EXPORTS $@
       cmd_uncore_exports = $(NM) --defined-only --extern-only $< | \
-	sed -n '/_module$$/d; s/^[0-9a-f]* [TRDB] \(_R.*\)/EXPORT_RUST(\1);/p' > $@
+	sed -n '/_module$$/d; s/^[0-9a-f]* [TRDB] \(_R.*\)/extern char \1[]; EXPORT_SYMBOL_GPL(\1);/p' > $@
 
 $(uncore-out)/sys/exports_generated.h: $(uncore-out)/arm_uncore.o FORCE
 	$(call if_changed,uncore_exports)

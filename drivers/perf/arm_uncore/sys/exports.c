@@ -3,6 +3,4 @@
 
 #include <linux/export.h>
 
-#define EXPORT_RUST(symbol) extern char symbol[]; EXPORT_SYMBOL_GPL(symbol)
-
 #include "exports_generated.h"
