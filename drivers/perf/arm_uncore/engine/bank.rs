@@ -4,6 +4,7 @@
 
 use super::{
     counter::PerCounter,
+    schedule::Changes,
     totals::Totals,
     Claim,
     Claims,
@@ -52,7 +53,7 @@ pub struct Bank<H> {
     heard: CounterSet,
     /// The counters whose flag was already waiting at the last tick.
     waiting: CounterSet,
-    codes: PerCounter<Option<Code>>,
+    codes: PerCounter<Code>,
     totals: Totals,
     /// What is known of the interrupts.
     pub wiring: Wiring,
@@ -70,7 +71,7 @@ impl<H: Hardware> Bank<H> {
             started: CounterSet::EMPTY,
             heard: CounterSet::EMPTY,
             waiting: CounterSet::EMPTY,
-            codes: PerCounter::default(),
+            codes: PerCounter::filled(Code::NONE),
             totals: Totals::new(layout.overflow),
             wiring: Wiring::default(),
         };
@@ -106,8 +107,12 @@ impl<H: Hardware> Bank<H> {
     pub fn commit(&mut self, schedule: &mut Schedule) {
         self.trust_registers();
 
-        let (wanted, touched) = schedule.commit();
-        let recoded = (wanted & touched).matching(|c| schedule.code(c) != self.codes[c]);
+        let Changes {
+            wanted,
+            touched,
+            reassigned,
+        } = schedule.commit();
+        let recoded = reassigned.matching(|c| schedule.code(c) != self.codes[c]);
         let staying = (self.live & wanted) - recoded;
 
         if !staying.is_empty() {
@@ -130,14 +135,31 @@ impl<H: Hardware> Bank<H> {
     }
 
     /// Samples the counters of `claims`, each once.
+    ///
+    /// What is subtracted goes last. The skew then makes a difference too low, which the next read
+    /// puts right. One that was too high could not be taken back.
     #[inline]
     pub fn refresh(&mut self, claims: Claims) {
         self.trust_registers();
-
-        // What is subtracted goes last. The skew then makes a difference too low, which the next
-        // read puts right. One that was too high could not be taken back.
         self.sample(claims.plus - claims.minus);
         self.sample(claims.minus);
+    }
+
+    /// Samples the counters of one claim, and returns its reading.
+    #[inline(always)]
+    pub(super) fn read(&mut self, claim: Claim) -> u64 {
+        if claim.minus.is_some() {
+            return self.read_difference(claim);
+        }
+
+        self.trust_registers();
+        self.totals.sample(&mut self.hw, claim.plus)
+    }
+
+    #[inline(never)]
+    fn read_difference(&mut self, claim: Claim) -> u64 {
+        self.refresh([claim].into_iter().collect());
+        self.reading(Some(claim))
     }
 
     /// Returns whether [`Self::tick`] has work.
@@ -285,10 +307,9 @@ impl<H: Hardware> Bank<H> {
 
     fn start(&mut self, counters: CounterSet) {
         for counter in counters {
-            match self.codes[counter] {
-                Some(code) if self.started.contains(counter) => self.hw.switch(counter, code),
-                Some(code) => self.hw.start(counter, code),
-                None => {}
+            match self.started.contains(counter) {
+                true => self.hw.switch(counter, self.codes[counter]),
+                false => self.hw.start(counter, self.codes[counter]),
             }
         }
         self.started |= counters;

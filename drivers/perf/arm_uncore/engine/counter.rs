@@ -8,22 +8,54 @@ use core::ops;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Code(pub u16);
 
+impl Code {
+    /// Wider than any select register, so it marks a counter that has had no code yet.
+    pub(super) const NONE: Self = Self(u16::MAX);
+}
+
 /// One of a block's counters.
+///
+/// As an enum it indexes arrays with no check, and leaves room for `None`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Counter(u8);
+#[expect(missing_docs)]
+pub enum Counter {
+    C0,
+    C1,
+    C2,
+    C3,
+    C4,
+    C5,
+    C6,
+    C7,
+}
 
 impl Counter {
     /// The most counters that a block can have.
     pub const MAX: usize = 8;
 
     /// Counter 0.
-    pub const FIRST: Self = Self(0);
+    pub const FIRST: Self = Self::C0;
 
     /// Returns the counter's number.
     #[inline(always)]
     pub const fn index(self) -> usize {
-        // Changes nothing, but proves to the compiler that indexing cannot panic.
-        self.0 as usize % Self::MAX
+        self as usize
+    }
+
+    /// Returns counter `index`, if a block can have one.
+    #[inline(always)]
+    pub const fn new(index: usize) -> Option<Self> {
+        Some(match index {
+            0 => Self::C0,
+            1 => Self::C1,
+            2 => Self::C2,
+            3 => Self::C3,
+            4 => Self::C4,
+            5 => Self::C5,
+            6 => Self::C6,
+            7 => Self::C7,
+            _ => return None,
+        })
     }
 }
 
@@ -73,7 +105,7 @@ impl CounterSet {
     pub const fn first(self) -> Option<Counter> {
         match self.0 {
             0 => None,
-            bits => Some(Counter(bits.trailing_zeros() as u8)),
+            bits => Counter::new(bits.trailing_zeros() as usize),
         }
     }
 
@@ -148,6 +180,18 @@ impl<T: Into<Self>> ops::SubAssign<T> for CounterSet {
 /// A value for each counter.
 #[derive(Clone, Copy, Default)]
 pub(super) struct PerCounter<T>([T; Counter::MAX]);
+
+impl<T: Copy + PartialEq> PerCounter<T> {
+    pub(super) fn filled(value: T) -> Self {
+        Self([value; Counter::MAX])
+    }
+
+    /// Returns the first counter that has `value`.
+    #[inline]
+    pub(super) fn find(&self, value: T) -> Option<Counter> {
+        Counter::new(self.0.iter().position(|&known| known == value)?)
+    }
+}
 
 impl<T> ops::Index<Counter> for PerCounter<T> {
     type Output = T;

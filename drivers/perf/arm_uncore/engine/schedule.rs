@@ -59,11 +59,14 @@ impl FromIterator<Claim> for Claims {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    /// Outlives its last user, so that an event that comes back finds its counter programmed.
-    code: Option<Code>,
-    users: u32,
+/// What a batch of changes asks of the hardware.
+pub(super) struct Changes {
+    /// The counters that have users.
+    pub(super) wanted: CounterSet,
+    /// The counters that gained or lost a user.
+    pub(super) touched: CounterSet,
+    /// Those of `wanted` that may have a new code.
+    pub(super) reassigned: CounterSet,
 }
 
 /// Which counter is to count what.
@@ -72,8 +75,9 @@ struct Slot {
 /// [`Bank::commit`](super::Bank::commit).
 #[derive(Clone)]
 pub struct Schedule {
-    slots: PerCounter<Slot>,
-    all: CounterSet,
+    /// A code outlives its last user, so an event that comes back finds its counter programmed.
+    codes: PerCounter<Code>,
+    users: PerCounter<u32>,
     /// The counters that take any code.
     general: CounterSet,
     /// The counters that have users.
@@ -82,44 +86,41 @@ pub struct Schedule {
     committed: CounterSet,
     /// The counters that have gained or lost a user since.
     touched: CounterSet,
+    /// The counters that have been given a code since they were last committed as busy.
+    reassigned: CounterSet,
 }
 
 impl Schedule {
     /// Creates an empty schedule.
     pub fn new(layout: &Layout) -> Self {
-        let mut slots = PerCounter::<Slot>::default();
+        let mut codes = PerCounter::filled(Code::NONE);
         let mut general = layout.counters;
 
-        if layout.fixed.is_some() {
-            slots[Counter::FIRST].code = layout.fixed;
+        if let Some(code) = layout.fixed {
+            codes[Counter::FIRST] = code;
             general -= Counter::FIRST;
         }
 
         Self {
-            slots,
-            all: layout.counters,
+            codes,
+            users: PerCounter::default(),
             general,
             busy: CounterSet::EMPTY,
             committed: CounterSet::EMPTY,
             touched: CounterSet::EMPTY,
+            reassigned: layout.counters - general,
         }
     }
 
     /// Finds counters for `demand`, or returns `None` if too few are free.
-    #[inline]
+    #[inline(always)]
     pub fn claim(&mut self, demand: Demand) -> Option<Claim> {
         let plus = self.acquire(demand.plus)?;
-        let Some(code) = demand.minus else {
-            return Some(Claim { plus, minus: None });
-        };
 
-        let minus = self.acquire(code);
-        if minus.is_none() {
-            self.give_back(plus);
-            return None;
+        match demand.minus {
+            None => Some(Claim { plus, minus: None }),
+            Some(code) => self.claim_minus(plus, code),
         }
-
-        Some(Claim { plus, minus })
     }
 
     /// Gives up what [`Self::claim`] returned.
@@ -131,28 +132,44 @@ impl Schedule {
         }
     }
 
-    /// Ends a batch of changes. Returns the busy counters, and those that the batch touched.
+    /// Ends a batch of changes.
     #[inline]
-    pub(super) fn commit(&mut self) -> (CounterSet, CounterSet) {
+    pub(super) fn commit(&mut self) -> Changes {
+        let reassigned = self.reassigned & self.busy;
+
+        self.reassigned -= reassigned;
         self.committed = self.busy;
-        (self.busy, core::mem::take(&mut self.touched))
+        Changes {
+            wanted: self.busy,
+            touched: core::mem::take(&mut self.touched),
+            reassigned,
+        }
     }
 
     #[inline]
-    pub(super) fn code(&self, counter: Counter) -> Option<Code> {
-        self.slots[counter].code
+    pub(super) fn code(&self, counter: Counter) -> Code {
+        self.codes[counter]
     }
 
-    #[inline]
+    #[inline(never)]
+    fn claim_minus(&mut self, plus: Counter, code: Code) -> Option<Claim> {
+        let minus = self.acquire(code);
+        if minus.is_none() {
+            self.give_back(plus);
+            return None;
+        }
+
+        Some(Claim { plus, minus })
+    }
+
+    #[inline(always)]
     fn acquire(&mut self, code: Code) -> Option<Counter> {
-        let mut all = self.all;
-        let counter = match all.find(|&counter| self.code(counter) == Some(code)) {
+        let counter = match self.codes.find(code) {
             Some(counter) => counter,
             None => self.reassign(code)?,
         };
 
-        let slot = &mut self.slots[counter];
-        slot.users = slot.users.wrapping_add(1);
+        self.users[counter] = self.users[counter].wrapping_add(1);
         self.busy |= counter;
         self.touched |= counter;
         Some(counter)
@@ -164,15 +181,15 @@ impl Schedule {
         let free = self.general - self.busy;
         let counter = (free - self.committed).first().or(free.first())?;
 
-        self.slots[counter].code = Some(code);
+        self.codes[counter] = code;
+        self.reassigned |= counter;
         Some(counter)
     }
 
     #[inline]
     fn give_back(&mut self, counter: Counter) {
-        let slot = &mut self.slots[counter];
-        slot.users = slot.users.wrapping_sub(1);
-        if slot.users == 0 {
+        self.users[counter] = self.users[counter].wrapping_sub(1);
+        if self.users[counter] == 0 {
             self.busy -= counter;
         }
         self.touched |= counter;

@@ -32,6 +32,15 @@ impl Tally {
         self.collect_up_to(bank.reading(self.claim))
     }
 
+    /// Like [`Self::collect`], but samples the event's counters first.
+    #[inline(always)]
+    pub fn read<H: Hardware>(&mut self, bank: &mut Bank<H>) -> u64 {
+        match self.claim {
+            Some(claim) => self.collect_up_to(bank.read(claim)),
+            None => 0,
+        }
+    }
+
     /// Like [`Self::collect`], then follows `claim`. Call it straight after [`Bank::commit`].
     #[inline]
     pub fn follow<H: Hardware>(&mut self, bank: &Bank<H>, claim: Option<Claim>) -> u64 {

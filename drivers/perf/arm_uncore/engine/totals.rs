@@ -70,13 +70,14 @@ impl Totals {
         }
     }
 
-    /// Brings a total up to date, provided that its counter has not gone all the way round.
-    #[inline]
-    pub(super) fn sample(&mut self, hw: &mut impl Hardware, counter: Counter) {
+    /// Returns a total, which is up to date unless its counter has gone all the way round.
+    #[inline(always)]
+    pub(super) fn sample(&mut self, hw: &mut impl Hardware, counter: Counter) -> u64 {
         match hw.read(counter) {
             u32::MAX => self.sample_at_maximum(hw, counter),
             value => self.advance(counter, value),
         }
+        self.get(counter)
     }
 
     /// Samples the `live` counters, and gives every counter its whole range to run in.

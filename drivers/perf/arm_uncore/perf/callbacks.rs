@@ -13,7 +13,6 @@ use super::{
     Operations, //
 };
 use crate::sys::bindings;
-use core::iter;
 use kernel::{
     cpu::CpuId,
     interrupt::LocalInterruptDisabled,
@@ -156,8 +155,7 @@ impl<T: Operations> Pmu<T> {
             unsafe { this.read_group(irq, event) };
         } else {
             // SAFETY: The event is ours, and the caller holds a reference to it.
-            this.driver
-                .read(irq, iter::once(unsafe { Event::from_raw(event) }));
+            this.driver.read(irq, unsafe { Event::from_raw(event) });
         }
     }
 
@@ -179,7 +177,7 @@ impl<T: Operations> Pmu<T> {
             .filter(|&member| unsafe { (*member).pmu } == self.as_raw())
             // SAFETY: The member is ours, and cannot leave its group while the lock is held.
             .map(|member| unsafe { Event::from_raw(member) });
-        self.driver.read(irq, members);
+        self.driver.read_group(irq, members);
     }
 
     /// # Safety

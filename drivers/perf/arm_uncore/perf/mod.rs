@@ -76,11 +76,14 @@ pub trait Operations: Send + Sync + Sized + 'static {
         changed: impl Iterator<Item = (&'a Event<Self>, Option<Self::Claim>)>,
     );
 
-    /// Brings the counts of `events` up to date: one event, or the members of a group.
+    /// Brings the count of `event` up to date.
     ///
     /// It is called on any CPU of the owner's cluster. A BPF program can call it from anywhere,
     /// another of these methods included.
-    fn read<'a>(
+    fn read(&self, irq: &LocalInterruptDisabled, event: &Event<Self>);
+
+    /// Like [`Self::read`], for this PMU's members of a group.
+    fn read_group<'a>(
         &self,
         irq: &LocalInterruptDisabled,
         events: impl Iterator<Item = &'a Event<Self>> + Clone,

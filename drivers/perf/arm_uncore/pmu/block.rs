@@ -104,6 +104,19 @@ impl<H: Hardware> Block<H> {
         state
     }
 
+    /// Like [`Self::lock`], but `None` for a BPF program that has interrupted the driver. That gets
+    /// the count as it last stood.
+    #[inline(always)]
+    pub(super) fn lock_to_read<'a>(
+        &'a self,
+        irq: &'a LocalInterruptDisabled,
+    ) -> Option<Guard<'a, State<H>>> {
+        let mut state = self.state.lock_unless_nested(irq)?;
+
+        state.catch_up();
+        Some(state)
+    }
+
     /// Records that the next tick is one period away.
     #[inline]
     pub(super) fn expect_tick(&self, state: &mut State<H>) {
@@ -152,7 +165,7 @@ impl<H: Hardware> Block<H> {
 impl<H: Hardware> State<H> {
     /// Comes before any sample.
     #[inline]
-    pub(super) fn catch_up(&mut self) {
+    fn catch_up(&mut self) {
         if self.overdue.has_passed() {
             self.bank.catch_up();
         }

@@ -151,7 +151,7 @@ impl<H: Hardware + Send + 'static> perf::Operations for Uncore<H> {
         self.block.report(state);
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(schedule: &mut Schedule, counting: &Counting) -> Option<Claim> {
         schedule.claim(counting.demand)
     }
@@ -186,16 +186,25 @@ impl<H: Hardware + Send + 'static> perf::Operations for Uncore<H> {
     }
 
     #[inline]
-    fn read<'a>(
+    fn read(&self, irq: &LocalInterruptDisabled, event: &Event<Self>) {
+        let Some(mut state) = self.block.lock_to_read(irq) else {
+            return;
+        };
+
+        if let Some((state, tally)) = state.with(&event.data().tally) {
+            publish(event, tally.read(&mut state.bank));
+        }
+    }
+
+    #[inline]
+    fn read_group<'a>(
         &self,
         irq: &LocalInterruptDisabled,
         events: impl Iterator<Item = &'a Event<Self>> + Clone,
     ) {
-        // A BPF program that has interrupted the driver gets the count as it last stood.
-        let Some(mut state) = self.block.state.lock_unless_nested(irq) else {
+        let Some(mut state) = self.block.lock_to_read(irq) else {
             return;
         };
-        state.catch_up();
 
         let claims = events
             .clone()
