@@ -9,6 +9,7 @@ pub const BOARDS: &[&Board] = &[
     &REALVIEW,
     &REALVIEW_STOCK,
     &VEXPRESS_A9,
+    &VEXPRESS_A9_STOCK,
     &EXYNOS4_STOCK,
     &CCI400_R0,
     &CCI400_R1,
@@ -75,9 +76,9 @@ pub const REALVIEW: Board = Board {
     ..REALVIEW_STOCK
 };
 
-/// Versatile Express with a Cortex-A9 tile.
-pub const VEXPRESS_A9: Board = Board {
-    name: "vexpress-a9",
+/// Versatile Express with a Cortex-A9 tile. QEMU gives the L2's interrupt to another device too.
+pub const VEXPRESS_A9_STOCK: Board = Board {
+    name: "vexpress-a9-stock",
     machine: "vexpress-a9",
     cpu: "cortex-a9",
     cpus: 2,
@@ -87,6 +88,14 @@ pub const VEXPRESS_A9: Board = Board {
     ..REALVIEW_STOCK
 };
 
+/// The same, with an interrupt that is the L2's alone.
+pub const VEXPRESS_A9: Board = Board {
+    name: "vexpress-a9",
+    overlays: &["tools/suite/overlays/vexpress-a9.dtso"],
+    blocks: &[block(Part::L2c310, 0x1e00_a000, &[47])],
+    ..VEXPRESS_A9_STOCK
+};
+
 /// Exynos4210. Its devicetree gives the L2 no interrupt.
 pub const EXYNOS4_STOCK: Board = Board {
     name: "exynos4-stock",
@@ -94,7 +103,7 @@ pub const EXYNOS4_STOCK: Board = Board {
     dtb: Some("samsung/exynos4210-smdkv310"),
     console: "ttySAC0",
     blocks: &[block(Part::L2c310, 0x1050_2000, &[])],
-    ..VEXPRESS_A9
+    ..VEXPRESS_A9_STOCK
 };
 
 const CCI_BASE: u64 = 0x2c09_0000;
@@ -161,7 +170,6 @@ pub const VIRT: Board = Board {
 /// The model lies at a spare address, where nothing but a misled driver would touch it.
 pub const A9_AS_11MP: Board = Board {
     name: "a9-as-11mp",
-    cpus: 1,
     overlays: &["tools/suite/overlays/a9-as-11mp.dtso"],
     blocks: &[block(Part::Scu, 0x1fe0_0000, &[])],
     ..VEXPRESS_A9
@@ -172,7 +180,6 @@ macro_rules! odd_cci {
     ($board:ident, $name:literal, $spis:expr) => {
         pub const $board: Board = Board {
             name: $name,
-            cpus: 1,
             overlays: &[concat!("tools/suite/overlays/", $name, ".dtso")],
             blocks: &[block(Part::Cci400R1, CCI_BASE, $spis)],
             ..CCI400_R0

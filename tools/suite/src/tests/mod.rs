@@ -2,6 +2,26 @@
 
 //! The tests. Each file lists its own in `TESTS`.
 
+mod cci;
+mod counting;
+mod differential;
+mod groups;
+mod l2c;
+mod llc;
+mod overflow;
+mod refusals;
+mod scu;
+
 use crate::plan::Test;
 
-pub(crate) const ALL: &[&[Test]] = &[];
+pub(crate) const ALL: &[&[Test]] = &[
+    counting::TESTS,
+    groups::TESTS,
+    overflow::TESTS,
+    refusals::TESTS,
+    scu::TESTS,
+    l2c::TESTS,
+    llc::TESTS,
+    cci::TESTS,
+    differential::TESTS,
+];

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The last-level cache events, whose misses are lookups minus hits.
+
+use crate::{
+    guest::{perf, sleep_ms, Lab},
+    plan::Test,
+    test,
+};
+
+pub(super) const TESTS: &[Test] = &[
+    test!(
+        perf_counts_llc_events_without_multiplexing,
+        [REALVIEW, VEXPRESS_A9, EXYNOS4_STOCK]
+    ),
+    test!(llc_misses_are_exact_past_2_32, [VEXPRESS_A9]),
+    test!(llc_misses_never_go_backwards, [VEXPRESS_A9]),
+    test!(
+        llc_group_is_refused_at_a_third_hardware_event,
+        [VEXPRESS_A9]
+    ),
+    test!(llc_loads_and_stores_take_turns, [VEXPRESS_A9]),
+    test!(two_programs_share_the_l2_counters, [VEXPRESS_A9]),
+    test!(perf_stat_d_is_unchanged, [VEXPRESS_A9], modular: true),
+];
+
+/// An event that counts misses, and the hardware events that it is made of.
+#[derive(Clone, Copy)]
+pub(super) struct Miss {
+    pub(super) config: u64,
+    lookups: u64,
+    hits: u64,
+}
+
+const LOADS: Miss = Miss {
+    config: 0x23,
+    lookups: 0x3,
+    hits: 0x2,
+};
+const STORES: Miss = Miss {
+    config: 0x45,
+    lookups: 0x5,
+    hits: 0x4,
+};
+pub(super) const MISSES: [Miss; 2] = [LOADS, STORES];
+
+impl Miss {
+    fn offer(self, lab: &Lab, lookups: u64, hits: u64) {
+        lab.l2c().model.burst(self.lookups, lookups);
+        lab.l2c().model.burst(self.hits, hits);
+    }
+}
+
+fn perf_counts_llc_events_without_multiplexing(lab: &Lab) {
+    for (miss, names) in [
+        (LOADS, "LLC-loads,LLC-load-misses"),
+        (STORES, "LLC-stores,LLC-store-misses"),
+    ] {
+        let mut rows = perf::stat(&format!("-a -e {names}"), || {
+            miss.offer(lab, 600, 500);
+            sleep_ms(100);
+            miss.offer(lab, 400, 200);
+        });
+        // perf tries the CPU's PMU too, which has no such events.
+        rows.retain(|row| row.count().is_some());
+        let seen: Vec<_> = rows.iter().map(|row| (row.count(), row.running)).collect();
+        assert_eq!(seen, [(Some(1000), 100.0), (Some(300), 100.0)]);
+    }
+}
+
+fn llc_misses_are_exact_past_2_32(lab: &Lab) {
+    let l2c = lab.l2c();
+    for miss in MISSES {
+        let event = l2c.open(miss.config);
+        l2c.model.set_rate(miss.lookups, l2c.fastest_rate());
+        l2c.model.set_rate(miss.hits, l2c.fastest_rate() / 2);
+        sleep_ms(10_000);
+        l2c.model.stop_traffic();
+        let seen = |config| l2c.model.offered(config) - l2c.lost_in_resets(config);
+        assert_eq!(event.count(), seen(miss.lookups) - seen(miss.hits));
+        assert!(event.count() > 1 << 32);
+    }
+}
+
+/// A hit can be sampled before its lookup. The debt is then paid off, not forgotten.
+fn llc_misses_never_go_backwards(lab: &Lab) {
+    let event = lab.l2c().open(LOADS.config);
+    for (lookups, hits, total) in [(0, 5, 0), (15, 0, 10), (0, 4, 10), (3, 0, 10), (11, 0, 20)] {
+        LOADS.offer(lab, lookups, hits);
+        assert_eq!(event.count(), total);
+        event.disable();
+        event.enable();
+    }
+}
+
+fn llc_group_is_refused_at_a_third_hardware_event(lab: &Lab) {
+    let l2c = lab.l2c();
+    let group = l2c
+        .group(&[LOADS.config, LOADS.lookups, LOADS.hits])
+        .unwrap();
+    group.leader.enable();
+    LOADS.offer(lab, 100, 70);
+    assert_eq!(group.leader.counts(), [30, 100, 70]);
+
+    for configs in [
+        [LOADS.config, STORES.config],
+        [LOADS.config, STORES.lookups],
+        [STORES.lookups, LOADS.config],
+    ] {
+        assert_eq!(
+            l2c.group(&configs).err(),
+            Some(libc::EINVAL),
+            "{configs:x?}"
+        );
+    }
+}
+
+fn llc_loads_and_stores_take_turns(lab: &Lab) {
+    let l2c = lab.l2c();
+    for miss in MISSES {
+        l2c.model.set_rate(miss.lookups, 300_000_000);
+        l2c.model.set_rate(miss.hits, 200_000_000);
+    }
+    let events = MISSES.map(|miss| l2c.open(miss.config));
+    sleep_ms(1000);
+    for event in events {
+        event.disable();
+        let (count, times) = (event.count() as f64, event.times());
+        assert!(times.running > 400_000_000, "{times:?}");
+        let per_ns = count / times.running as f64;
+        assert!((0.099..0.101).contains(&per_ns), "{count} in {times:?}");
+    }
+}
+
+fn two_programs_share_the_l2_counters(lab: &Lab) {
+    let args = "-a -e l2c_310/llc-loads/,l2c_310/llc-load-misses/";
+    let mut inner = Vec::new();
+    let outer = perf::stat(args, || {
+        LOADS.offer(lab, 10, 1);
+        inner = perf::stat(args, || {
+            sleep_ms(100);
+            LOADS.offer(lab, 1000, 700);
+        });
+    });
+    let rows = outer.iter().chain(&inner);
+    let seen: Vec<_> = rows
+        .map(|row| (row.count().unwrap(), row.running))
+        .collect();
+    assert_eq!(seen, [1010, 309, 1000, 300].map(|count| (count, 100.0)));
+}
+
+fn perf_stat_d_is_unchanged(lab: &Lab) {
+    let counted = || -> Vec<_> {
+        let rows = perf::stat("-d", || ()).into_iter();
+        let rows = rows.filter(|row| row.value != "<not supported>");
+        rows.map(|row| row.event).collect()
+    };
+    let mut without = Vec::new();
+    lab.l2c().reload(|_| without = counted());
+    assert!(!without.is_empty());
+    assert_eq!(counted(), without);
+}
