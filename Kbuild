@@ -29,6 +29,8 @@ uncore-out := $(obj)/$(uncore-lib)
 uncore-users := $(uncore-users-y) $(uncore-users-m)
 
 RUSTFLAGS_$(uncore-lib)/arm_uncore.o := --emit=metadata=$(uncore-out)/libarm_uncore.rmeta
+# At -Os rustc would export instances of generics, whose names are too long for modpost.
+RUSTFLAGS_$(uncore-lib)/arm_uncore.o += -Zshare-generics=n
 $(foreach user, $(uncore-users), $(eval RUSTFLAGS_$(user) := -L $(uncore-out) --extern arm_uncore))
 $(addprefix $(obj)/, $(uncore-users)): $(uncore-out)/arm_uncore.o
 
