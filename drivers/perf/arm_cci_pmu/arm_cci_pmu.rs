@@ -22,7 +22,10 @@ use arm_uncore::{
     engine::Model,
     platform,
     sys::{
-        mmio::Mapping,
+        mmio::{
+            Mapping,
+            Range, //
+        },
         of::Node,
         sysfs::Files, //
     }, //
@@ -68,7 +71,6 @@ impl platform::Driver for CciDriver {
 
     fn probe(
         device: &Device,
-        node: &Node,
         variant: &Self::IdInfo,
         files: &mut Files,
     ) -> Result<(Self::Hardware, &'static Model)> {
@@ -79,28 +81,22 @@ impl platform::Driver for CciDriver {
 
         let variant = variant
             .ok_or_else(|| refuse("give the revision: \"arm,cci-400-pmu,r0\" or \",r1\""))?;
-        let parent = node
-            .parent()
+        let parent = Node::of_device(device)
+            .and_then(|node| node.parent())
             .filter(|parent| PARENTS.iter().any(|name| parent.is_compatible(name)))
             .ok_or_else(|| refuse("the node must be a child of the CCI's"))?;
-        let control = parent
-            .reg()
-            .ok_or_else(|| refuse("the CCI's node needs a reg"))?;
-        let blocks = node
-            .reg()
-            .ok_or_else(|| refuse("reg is missing, or outside the CCI's ranges"))?;
-
+        let control =
+            Range::of_parent(device).ok_or_else(|| refuse("the CCI's node needs a reg"))?;
         // Northstar2's `reg` is one block short. The compatible fixes where the blocks are.
-        let blocks = parent
-            .range()
-            .map_or(blocks, |bus| blocks.grown_within(bus));
+        let blocks = Range::from_device_on(device)
+            .ok_or_else(|| refuse("reg is missing, or outside the CCI's ranges"))?;
 
         let cci = Cci::new(variant, control.map(regs::CONTROL_OFFSET)?, |offset| {
             blocks.map(offset)
         })
         .inspect_err(|error| dev_err!(device, "cannot reach the counters: {error:?}\n"))?;
 
-        clusters::add_files(files, variant, &parent, control)?;
+        clusters::add_files(files, variant, &parent)?;
         Ok((cci, variant.model))
     }
 }

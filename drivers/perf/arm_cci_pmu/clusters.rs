@@ -10,7 +10,6 @@ use arm_uncore::{
     },
     sys::{
         cpu,
-        mmio::Range,
         of::Node,
         sysfs::Files, //
     }, //
@@ -24,18 +23,13 @@ use kernel::{
 /// The controls of slave port `n` are at `n + 1` times this offset into the CCI.
 const PORT_STRIDE: usize = 0x1000;
 
-/// Adds `ports/s<port>` and the `cluster<N>_*` events. `control` is the `reg` of the node `cci`.
-pub(crate) fn add_files(
-    files: &mut Files,
-    variant: &Variant,
-    cci: &Node,
-    control: Range,
-) -> Result {
+/// Adds `ports/s<port>` and the `cluster<N>_*` events.
+pub(crate) fn add_files(files: &mut Files, variant: &Variant, cci: &Node) -> Result {
     let last_slave = variant.last_slave;
     let mut clusters = KVec::<(Port, CpumaskVar)>::new();
 
     for cpu in cpu::all() {
-        let Some(port) = port_of(cpu, cci, control).filter(|&port| port <= last_slave) else {
+        let Some(port) = port_of(cpu, cci).filter(|&port| port <= last_slave) else {
             continue;
         };
 
@@ -66,12 +60,13 @@ pub(crate) fn add_files(
     Ok(())
 }
 
-fn port_of(cpu: CpuId, cci: &Node, control: Range) -> Option<Port> {
+fn port_of(cpu: CpuId, cci: &Node) -> Option<Port> {
     let interface = Node::of_cpu(cpu)?.follow(c"cci-control-port")?;
     if interface.parent()? != *cci {
         return None;
     }
 
-    let index = (interface.reg()?.offset_from(control)? / PORT_STRIDE).checked_sub(1)?;
+    let offset = usize::try_from(interface.address()?.checked_sub(cci.address()?)?).ok()?;
+    let index = (offset / PORT_STRIDE).checked_sub(1)?;
     u8::try_from(index).ok().map(Port)
 }

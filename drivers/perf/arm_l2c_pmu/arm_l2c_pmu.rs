@@ -20,8 +20,10 @@ use arm_uncore::{
     engine::Model,
     platform,
     sys::{
-        mmio::Mapping,
-        of::Node,
+        mmio::{
+            Mapping,
+            Range, //
+        },
         sysfs::Files, //
     },
     Flag, //
@@ -67,11 +69,10 @@ impl platform::Driver for L2cDriver {
 
     fn probe(
         device: &Device,
-        node: &Node,
         _info: &(),
         _files: &mut Files,
     ) -> Result<(Self::Hardware, &'static Model)> {
-        let l2c = l2c::L2c::new(node.reg().ok_or(EINVAL)?.map(0)?);
+        let l2c = l2c::L2c::new(Range::of_device(device).ok_or(EINVAL)?.map(0)?);
         let model = l2c.model().ok_or(ENODEV)?;
 
         if core::ptr::eq(model, &events::L220) && !l2c.aux().event_bus() {

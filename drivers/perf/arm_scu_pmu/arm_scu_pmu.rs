@@ -18,8 +18,10 @@ use arm_uncore::{
     platform,
     sys::{
         cpu,
-        mmio::Mapping,
-        of::Node,
+        mmio::{
+            Mapping,
+            Range, //
+        },
         sysfs::Files, //
     }, //
 };
@@ -43,8 +45,7 @@ impl platform::Driver for ScuDriver {
     const OF_ID_TABLE: of::IdTable<()> = &OF_TABLE;
 
     fn probe(
-        _device: &Device,
-        node: &Node,
+        device: &Device,
         _info: &(),
         _files: &mut Files,
     ) -> Result<(Self::Hardware, &'static Model)> {
@@ -53,7 +54,7 @@ impl platform::Driver for ScuDriver {
             return Err(ENODEV);
         }
 
-        let registers = node.reg().ok_or(EINVAL)?.map(0)?;
+        let registers = Range::of_device(device).ok_or(EINVAL)?.map(0)?;
         Ok((scu::Scu::new(registers), &events::SCU))
     }
 }

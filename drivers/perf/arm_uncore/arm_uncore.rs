@@ -18,18 +18,11 @@ pub use self::{
     sys::mmio::Registers, //
 };
 use kernel::prelude::*;
+use perf::Library;
 
 module! {
     type: Library,
     name: "arm_uncore",
     description: "Library for Arm uncore PMU drivers",
     license: "GPL v2",
-}
-
-struct Library;
-
-impl kernel::Module for Library {
-    fn init(_module: &'static ThisModule) -> Result<Self> {
-        Ok(Self)
-    }
 }

@@ -16,7 +16,6 @@ use crate::{
         Uncore, //
     },
     sys::{
-        of::Node,
         power,
         sysfs::Files, //
     }, //
@@ -32,7 +31,6 @@ use kernel::{
     of,
     platform,
     prelude::*,
-    str::CString,
     ModuleMetadata, //
 };
 
@@ -58,10 +56,9 @@ pub trait Driver: 'static {
     /// Whether `cpumask` starts as the lowest CPU, rather than as the one that probes.
     const STARTS_ON_LOWEST_CPU: bool = false;
 
-    /// Maps and identifies the block of `node`. May add to the PMU's `files`.
+    /// Maps and identifies the block, without changing its state. May add to the PMU's `files`.
     fn probe(
         device: &Device,
-        node: &Node,
         info: &Self::IdInfo,
         files: &mut Files,
     ) -> Result<(Self::Hardware, &'static Model)>;
@@ -80,18 +77,21 @@ pub struct Bound<H: Hardware + Send + 'static> {
 impl<D: Driver> Adapter<D> {
     fn bind(pdev: &platform::Device, info: &D::IdInfo) -> Result<Bound<D::Hardware>> {
         let device: &Device = pdev.as_ref();
-        let node = Node::of_device(device).ok_or(ENODEV)?;
         let mut files = Files::default();
 
-        let (hardware, model) = D::probe(device, &node, info, &mut files)?;
+        let (hardware, model) = D::probe(device, info, &mut files)?;
         let schedule = Schedule::new(&hardware.layout());
+
+        // Before the block is reset: the other PMU may be using the very same registers.
+        let name = perf::Name::reserve(model.name)
+            .inspect_err(|error| dev_err!(device, "cannot add PMU {}: {error:?}\n", model.name))?;
 
         let block = Block::new(pdev, hardware)?;
         pmu::add_files(&mut files, model, &block, D::FLAGS)?;
         let power = KBox::pin_init(power::Registration::new(block.clone()), GFP_KERNEL)?;
 
         let setup = perf::Setup {
-            name: CString::try_from_fmt(fmt!("{}", model.name))?,
+            name,
             parent: device,
             module: this_module::<D::Module>(),
             files,
@@ -122,8 +122,7 @@ impl<D: Driver> platform::Driver for Adapter<D> {
 
 /// Declares a module that holds one [`Driver`]. It takes what [`module!`] takes.
 ///
-/// The driver cannot be unbound through sysfs: a software event in one of its groups would go on
-/// using the PMU's context after the core has freed it.
+/// The driver cannot be unbound through sysfs, which would not be refused while events are open.
 #[macro_export]
 macro_rules! module_uncore_driver {
     ($($fields:tt)*) => {

@@ -230,7 +230,7 @@ impl<H: Hardware> Bank<H> {
 
     /// Stops counting for a system sleep, in which no tick comes and firmware may do anything.
     pub fn suspend(&mut self) {
-        if !self.live.is_empty() {
+        if !self.live.is_empty() && self.registers != Registers::Unknown {
             self.trust_registers();
             self.hw.set_running(false);
             self.sample(self.live);

@@ -117,8 +117,8 @@ impl<T: Operations> Pmu<T> {
         // SAFETY: The core passes a valid event of the PMU whose callback it calls.
         let (this, cpu) = unsafe { (Self::from_raw((*event).pmu), (*event).cpu) };
 
-        // SAFETY: We run on the event's CPU, which is the owner. The event is ours. To destroy it,
-        // the core must first interrupt this CPU, which it cannot do before the batch has ended.
+        // SAFETY: We run on the event's CPU, which is the owner. The event is ours. It stays
+        // valid, since the batch holds the lock of its context, which its removal needs.
         match this.owner.is(cpu as u32) && unsafe { this.batch().add(Event::from_raw(event)) } {
             true => 0,
             false => EAGAIN.to_errno(),
@@ -154,7 +154,8 @@ impl<T: Operations> Pmu<T> {
             // SAFETY: The event is valid and running, and this CPU is in a group read.
             unsafe { this.read_group(irq, event) };
         } else {
-            // SAFETY: The event is ours, and the caller holds a reference to it.
+            // SAFETY: The event is ours, and the caller holds a reference to it. Nothing revokes
+            // it, as the PMU waits for its events before it is unregistered.
             this.driver.read(irq, unsafe { Event::from_raw(event) });
         }
     }

@@ -9,6 +9,7 @@ use core::{
     iter,
     ptr::NonNull, //
 };
+use kernel::interrupt::LocalInterruptDisabled;
 
 /// An open event.
 ///
@@ -117,13 +118,13 @@ impl<T: Operations> Batch<T> {
 
     /// Has the driver carry out the changes, if there are any.
     #[inline]
-    pub(super) fn commit(&mut self, driver: &T, irq: &kernel::interrupt::LocalInterruptDisabled) {
+    pub(super) fn commit(&mut self, driver: &T, irq: &LocalInterruptDisabled) {
         let mut next = self.first.take();
         if next.is_none() {
             return;
         }
 
-        let changed = iter::from_fn(|| {
+        let mut changed = iter::from_fn(|| {
             // SAFETY: By the type invariant the events on the list are valid.
             let event = unsafe { next?.as_ref() };
 
@@ -131,7 +132,10 @@ impl<T: Operations> Batch<T> {
             event.in_batch.set(false);
             Some((event, event.claim.get()))
         });
-        driver.commit(irq, &mut self.schedule, changed);
+        driver.commit(irq, &mut self.schedule, &mut changed);
+
+        // An event that the driver skipped must still leave the batch.
+        changed.for_each(drop);
     }
 
     #[inline]

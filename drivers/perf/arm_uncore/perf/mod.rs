@@ -10,13 +10,16 @@
 
 mod callbacks;
 mod event;
+mod name;
 mod opening;
 mod owner;
 mod raw;
 mod registration;
 
+pub(crate) use self::name::Library;
 pub use self::{
     event::Event,
+    name::Name,
     opening::Request,
     registration::{
         Registration,

@@ -15,7 +15,10 @@ use crate::sys::{
 use core::ptr::NonNull;
 use kernel::{
     cpu::CpuId,
-    error::from_result,
+    error::{
+        from_result,
+        to_result, //
+    },
     prelude::*,
     sync::Arc, //
 };
@@ -41,7 +44,7 @@ impl<T: Operations> Open<T> {
     /// Returns whether the core has yet to put one of the events in a context.
     pub(super) fn any_on_the_way(&self) -> bool {
         self.events.iter().any(|event| {
-            // SAFETY: An open event is valid. The core sets the field once, with a single store.
+            // SAFETY: An open event is valid. The core sets the field with a single store.
             unsafe { (&raw const (*event.as_raw()).ctx).read_volatile() }.is_null()
         })
     }
@@ -99,6 +102,22 @@ impl<'a, T: Operations> Request<'a, T> {
     }
 }
 
+/// Returns whether `event` leads its group, and is not tied to a cgroup, which no count here is.
+///
+/// # Safety
+///
+/// `event` must be valid, and its context's mutex held.
+unsafe fn can_lead(event: *mut bindings::perf_event) -> bool {
+    #[cfg(CONFIG_CGROUP_PERF)]
+    // SAFETY: By the safety requirements.
+    if !unsafe { (*event).cgrp }.is_null() {
+        return false;
+    }
+
+    // SAFETY: By the safety requirements.
+    unsafe { (*event).group_leader == event }
+}
+
 impl<T: Operations> Pmu<T> {
     /// # Safety
     ///
@@ -129,9 +148,17 @@ impl<T: Operations> Pmu<T> {
             return Err(EOPNOTSUPP);
         }
 
+        // The core makes these two checks as well, but only after we have started a session.
+        // SAFETY: This only looks at the current task.
+        to_result(unsafe { bindings::perf_allow_cpu() })?;
+        // SAFETY: The event is valid.
+        if unsafe { bindings::arm_uncore_perf_event_excludes_any(event) } {
+            return Err(EINVAL);
+        }
+
         let leader = NonNull::new(event.group_leader).filter(|&leader| leader != raw);
         // SAFETY: The core holds a reference to the leader, and its context's mutex.
-        if leader.is_some_and(|l| unsafe { l.as_ref().group_leader } != l.as_ptr()) {
+        if leader.is_some_and(|leader| !unsafe { can_lead(leader.as_ptr()) }) {
             return Err(EINVAL);
         }
 

@@ -14,12 +14,17 @@ use super::{
     Operations, //
 };
 use crate::sys::{
-    bindings,
+    bindings::{
+        self,
+        perf_event_state_PERF_EVENT_STATE_INACTIVE as INACTIVE,
+        perf_event_state_PERF_EVENT_STATE_OFF as OFF, //
+    },
     cpu,
     hotplug, //
 };
 use kernel::{
     cpu::CpuId,
+    ffi::c_int,
     interrupt::{
         local_interrupt_disable,
         LocalInterruptDisabled, //
@@ -38,6 +43,10 @@ use kernel::{
 
 const NOBODY: u32 = u32::MAX;
 
+/// Marks an event in `event_caps`, far above the bits that the core uses. Software members of our
+/// groups move too, and have no private field of ours.
+const WAS_OFF: c_int = 1 << 30;
+
 /// How long a move waits for events that were opened for the old CPU to arrive there.
 ///
 /// The wait has a limit because an opener can be held up by the hotplug lock. An event that arrives
@@ -48,8 +57,8 @@ const PATIENCE_MS: u32 = 1000;
 ///
 /// # Invariants
 ///
-/// Once set, `cpu` is changed only by that CPU, with interrupts off and none of the PMU's events in
-/// its context. The store releases what the CPU did as owner.
+/// Once the PMU is registered, `cpu` gets a new value only from that CPU, with interrupts off and
+/// none of the PMU's events in its context. The store releases what the CPU did as owner.
 pub(super) struct Owner {
     cpu: Atomic<u32>,
     /// The CPU to start on, if it is online.
@@ -57,8 +66,6 @@ pub(super) struct Owner {
     /// The two ends of a move, or `NOBODY`.
     from: Atomic<u32>,
     to: Atomic<u32>,
-    /// The highest ID among the events whose state was saved. IDs only grow.
-    newest_saved: Atomic<u64>,
 }
 
 impl Owner {
@@ -69,7 +76,6 @@ impl Owner {
             preferred,
             from: Atomic::new(NOBODY),
             to: Atomic::new(NOBODY),
-            newest_saved: Atomic::new(0),
         }
     }
 
@@ -98,30 +104,27 @@ impl<T: Operations> Pmu<T> {
             self.owner.from.load(Relaxed) == cpu,
             self.owner.to.load(Relaxed) == cpu,
         );
-        let mut newest = self.owner.newest_saved.load(Relaxed);
 
         // SAFETY: The context is this CPU's, and interrupts are off.
         for event in unsafe { raw::on_this_cpu(self.context(irq)) } {
-            // SAFETY: The event is valid. The state of an event in a context is changed only on
-            // that context's CPU, and the core is done with `attr.disabled` once it is there.
-            let (id, state, attr) =
-                unsafe { ((*event).id, &mut (*event).state, &mut (*event).attr) };
+            // SAFETY: The event is valid.
+            let (state, caps) = unsafe { (&raw mut (*event).state, &raw mut (*event).event_caps) };
 
-            if saving {
-                attr.set_disabled(
-                    (*state == bindings::perf_event_state_PERF_EVENT_STATE_OFF).into(),
-                );
-                newest = newest.max(id);
-            } else if restoring && id <= newest && attr.disabled() != 0 {
-                attr.set_disabled(0);
-                if *state == bindings::perf_event_state_PERF_EVENT_STATE_INACTIVE {
-                    *state = bindings::perf_event_state_PERF_EVENT_STATE_OFF;
+            // SAFETY: Both fields are valid. The core writes the capabilities only before an event
+            // is in a context, and makes an event there start or stop only on that context's CPU.
+            // Other CPUs read the fields at any time, hence the volatile stores.
+            unsafe {
+                if saving && *state == OFF {
+                    caps.write_volatile(*caps | WAS_OFF);
+                } else if saving {
+                    caps.write_volatile(*caps & !WAS_OFF);
+                } else if restoring && *caps & WAS_OFF != 0 {
+                    caps.write_volatile(*caps & !WAS_OFF);
+                    if *state == INACTIVE {
+                        state.write_volatile(OFF);
+                    }
                 }
             }
-        }
-
-        if saving {
-            self.owner.newest_saved.store(newest, Relaxed);
         }
     }
 
@@ -146,7 +149,7 @@ impl<T: Operations> Pmu<T> {
 
     fn context(&self, _irq: &LocalInterruptDisabled) -> *mut bindings::perf_event_pmu_context {
         // SAFETY: Interrupts are off. The callers run only while the PMU is registered.
-        unsafe { bindings::arm_uncore_this_cpu_pmu_context(self.as_raw()) }
+        unsafe { bindings::arm_uncore_pmu_context(self.as_raw(), CpuId::current().into()) }
     }
 
     /// Moves the events, which must be open, from this CPU.

@@ -16,8 +16,8 @@ use core::{
 ///
 /// # Safety
 ///
-/// While the result is in use, no event may be taken off the list, and any that is put on it must
-/// be published as RCU lists do.
+/// While the result is in use, the list must not change, or else be an RCU list that the caller
+/// may read.
 #[inline]
 unsafe fn list(
     head: *mut list_head,
@@ -65,8 +65,8 @@ pub(super) unsafe fn on_this_cpu(
         .then(|| {
             // SAFETY: `cpu_context` is static.
             let head = unsafe { &raw mut (*cpu_context).event_list };
-            // SAFETY: This is an RCU list. Events leave the context of an online CPU only on that
-            // CPU, which has interrupts off.
+            // SAFETY: This is an RCU list, whose events are freed after a grace period, and
+            // interrupts are off.
             unsafe { list(head, offset_of!(perf_event, event_entry)) }
         })
         .into_iter()

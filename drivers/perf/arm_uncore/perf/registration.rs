@@ -7,10 +7,12 @@ use super::{
     event::Batch,
     opening::Open,
     owner::Owner,
+    Name,
     Operations, //
 };
 use crate::sys::{
     bindings,
+    cpu,
     hotplug,
     sysfs, //
 };
@@ -26,15 +28,20 @@ use kernel::{
     error::to_result,
     new_mutex,
     prelude::*,
-    str::CString,
     sync::{
+        aref::ARef,
         atomic::{
+            atomic_load,
             Acquire,
             AtomicFlag,
             Release, //
         },
         Arc,
         Mutex, //
+    },
+    time::{
+        delay::fsleep,
+        Delta, //
     },
     types::Opaque, //
 };
@@ -79,12 +86,29 @@ impl<T: Operations> Pmu<T> {
     pub(super) fn is_registered(&self) -> bool {
         self.registered.load(Acquire)
     }
+
+    /// Returns whether any event is in a context of this PMU, which must be registered.
+    fn is_in_use(&self) -> bool {
+        // An event that is being moved is in no context.
+        let _hotplug = hotplug::block();
+
+        cpu::all().any(|cpu| {
+            // SAFETY: A registered PMU has a context for each possible CPU.
+            let context = unsafe { bindings::arm_uncore_pmu_context(self.as_raw(), cpu.into()) };
+            // SAFETY: The count is an `atomic_t`, which is an `i32` that is changed atomically.
+            let references =
+                unsafe { atomic_load::<i32, _>((&raw mut (*context).refcount).cast(), Acquire) };
+
+            // One is the PMU's own.
+            references > 1
+        })
+    }
 }
 
 /// How a PMU appears to the system.
 pub struct Setup<'a> {
     /// Its name in `/sys/bus/event_source/devices`.
-    pub name: CString,
+    pub name: Name,
     /// Its parent in sysfs.
     pub parent: &'a Device,
     /// The module that open events keep loaded.
@@ -97,10 +121,11 @@ pub struct Setup<'a> {
 
 /// # Invariants
 ///
-/// `pmu` is registered, with `_name` and `_groups`.
+/// `pmu` is registered, with `_name`, `parent` and `_groups`.
 struct Registered<T: Operations> {
     pmu: Arc<Pmu<T>>,
-    _name: CString,
+    _name: Name,
+    parent: ARef<Device>,
     _groups: sysfs::Groups,
 }
 
@@ -116,7 +141,25 @@ impl<T: Operations> Drop for Registered<T> {
 pub struct Registration<T: Operations> {
     // Dropped first: hotplug must not move events while the core takes them away.
     _hotplug: Pin<KBox<hotplug::Registration<Pmu<T>>>>,
-    _registered: Registered<T>,
+    registered: Registered<T>,
+}
+
+impl<T: Operations> Drop for Registration<T> {
+    /// A software event that was grouped with one of ours goes on using the PMU after that one is
+    /// closed. It does not keep our module loaded, and the core does not revoke it. So wait for it.
+    fn drop(&mut self) {
+        let pmu = &self.registered.pmu;
+
+        if pmu.is_in_use() {
+            dev_info!(
+                self.registered.parent,
+                "waiting for the last events to be closed\n"
+            );
+        }
+        while pmu.is_in_use() {
+            fsleep(Delta::from_millis(20));
+        }
+    }
 }
 
 impl<T: Operations> Registration<T> {
@@ -159,8 +202,8 @@ impl<T: Operations> Registration<T> {
         let blocked = hotplug::block();
         // SAFETY: The core does not know of the PMU yet, so nothing else uses the field.
         unsafe { (*pmu.as_raw()).attr_groups = groups.as_raw() };
-        // SAFETY: `Registered` keeps the PMU, its name and its files until it has unregistered
-        // them, and the PMU's device takes its own reference to the parent.
+        // SAFETY: `Registered` keeps the PMU, its name, its parent and its files until it has
+        // unregistered it.
         let result =
             unsafe { bindings::perf_pmu_register(pmu.as_raw(), setup.name.as_char_ptr(), -1) };
         pmu.registered.store(result == 0, Release);
@@ -170,9 +213,10 @@ impl<T: Operations> Registration<T> {
         Ok(Self {
             _hotplug: hotplug,
             // INVARIANT: It was just registered.
-            _registered: Registered {
+            registered: Registered {
                 pmu,
                 _name: setup.name,
+                parent: setup.parent.into(),
                 _groups: groups,
             },
         })

@@ -145,7 +145,7 @@ impl<H: Hardware + Send + 'static> Held<H> {
         let (wiring, allowed) =
             block.with_bank(|bank| (bank.wiring, bank.hardware().may_interrupt()));
 
-        for &(line, _) in &block.listed.0 {
+        for &(line, ref interrupt) in &block.listed.0 {
             if !allowed || wiring.has_given_up(line) {
                 continue;
             }
@@ -154,9 +154,15 @@ impl<H: Hardware + Send + 'static> Held<H> {
                 block: block.clone(),
                 line,
             };
-            let request = Requested::new(&block.device, line.0.into(), name, handler);
+            let request = match interrupt.is_well_formed() {
+                true => KBox::pin_init(
+                    Requested::new(&block.device, line.0.into(), name, handler),
+                    GFP_KERNEL,
+                ),
+                false => Err(EINVAL),
+            };
 
-            match KBox::pin_init(request, GFP_KERNEL) {
+            match request {
                 Ok(requested) => held.0.push(requested, GFP_KERNEL)?,
                 Err(error) => give_up(block, line, error),
             }

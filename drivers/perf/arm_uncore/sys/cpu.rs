@@ -12,7 +12,10 @@ use kernel::{
 
 /// Returns every CPU that the kernel can have.
 pub fn all() -> impl Iterator<Item = CpuId> {
-    (0..kernel::cpu::nr_cpu_ids()).filter_map(CpuId::from_u32)
+    (0..kernel::cpu::nr_cpu_ids())
+        // SAFETY: `cpu` is a valid CPU number.
+        .filter(|&cpu| unsafe { bindings::arm_uncore_cpu_possible(cpu) })
+        .filter_map(CpuId::from_u32)
 }
 
 /// Returns an online CPU other than `cpu`.

@@ -5,6 +5,7 @@
 #include <linux/interrupt.h>
 #include <linux/irq.h>
 #include <linux/ratelimit.h>
+#include <linux/suspend.h>
 #include <asm/cputype.h>
 
 #include "helpers.h"
@@ -42,11 +43,17 @@ void arm_uncore_perf_event_add_count(struct perf_event *event, u64 count)
 }
 EXPORT_SYMBOL_GPL(arm_uncore_perf_event_add_count);
 
-struct perf_event_pmu_context *arm_uncore_this_cpu_pmu_context(struct pmu *pmu)
+struct perf_event_pmu_context *arm_uncore_pmu_context(struct pmu *pmu, unsigned int cpu)
 {
-	return &(*this_cpu_ptr(pmu->cpu_pmu_context))->epc;
+	return &(*per_cpu_ptr(pmu->cpu_pmu_context, cpu))->epc;
 }
-EXPORT_SYMBOL_GPL(arm_uncore_this_cpu_pmu_context);
+EXPORT_SYMBOL_GPL(arm_uncore_pmu_context);
+
+bool arm_uncore_perf_event_excludes_any(struct perf_event *event)
+{
+	return event_has_any_exclude_flag(event);
+}
+EXPORT_SYMBOL_GPL(arm_uncore_perf_event_excludes_any);
 
 void arm_uncore_cpus_read_lock(void)
 {
@@ -59,6 +66,12 @@ void arm_uncore_cpus_read_unlock(void)
 	cpus_read_unlock();
 }
 EXPORT_SYMBOL_GPL(arm_uncore_cpus_read_unlock);
+
+bool arm_uncore_cpu_possible(unsigned int cpu)
+{
+	return cpu_possible(cpu);
+}
+EXPORT_SYMBOL_GPL(arm_uncore_cpu_possible);
 
 unsigned int arm_uncore_any_online_cpu_but(unsigned int cpu)
 {
@@ -107,6 +120,12 @@ int arm_uncore_cpu_pm_unregister_notifier(struct notifier_block *nb)
 	return cpu_pm_unregister_notifier(nb);
 }
 EXPORT_SYMBOL_GPL(arm_uncore_cpu_pm_unregister_notifier);
+
+bool arm_uncore_pm_suspend_in_progress(void)
+{
+	return pm_suspend_in_progress();
+}
+EXPORT_SYMBOL_GPL(arm_uncore_pm_suspend_in_progress);
 
 int arm_uncore_irq_set_cpu(unsigned int irq, unsigned int cpu)
 {

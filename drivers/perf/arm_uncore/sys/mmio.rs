@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Small mappings of registers, from any devicetree node.
+//! Small mappings of registers, of a device or of its parent.
 //!
 //! [`IoMem`](kernel::io::mem::IoMem) maps only whole resources of the bound device itself.
 
-use super::bindings;
+use super::{
+    bindings,
+    of::Node, //
+};
 use kernel::{
+    device::Device,
     io::{
         IoBackend,
         IoCapable,
@@ -48,20 +52,31 @@ impl Range {
         })
     }
 
-    /// Returns how far into `outer` this range starts, if it starts inside it or after it.
-    pub fn offset_from(self, outer: Self) -> Option<usize> {
-        usize::try_from(self.first.checked_sub(outer.first)?).ok()
+    /// Returns the `reg` of `device`.
+    pub fn of_device(device: &Device) -> Option<Self> {
+        Node::of_device(device)?.reg()
     }
 
-    /// Returns the range grown to the end of `outer`, if it starts inside that.
-    pub fn grown_within(self, outer: Self) -> Self {
-        match (outer.first..=outer.last).contains(&self.first) {
-            true => Self {
-                last: self.last.max(outer.last),
-                ..self
-            },
-            false => self,
+    /// Returns the `reg` of `device`, grown to the end of the parent's `ranges` if it starts there.
+    pub fn from_device_on(device: &Device) -> Option<Self> {
+        let node = Node::of_device(device)?;
+        let mut range = node.reg()?;
+
+        if let Some(bus) = node.parent()?.range() {
+            if (bus.first..=bus.last).contains(&range.first) {
+                range.last = range.last.max(bus.last);
+            }
         }
+        Some(range)
+    }
+
+    /// Returns the `reg` of the parent of `device`.
+    pub fn of_parent(device: &Device) -> Option<Self> {
+        Node::of_device(device)?.parent()?.reg()
+    }
+
+    pub(super) fn start(self) -> PhysAddr {
+        self.first
     }
 
     /// Maps `SIZE` bytes at `offset`. Fails with `ERANGE` if they are not all in the range.
@@ -76,7 +91,7 @@ impl Range {
             return Err(EINVAL);
         }
 
-        // SAFETY: The devicetree says that these addresses are a device's.
+        // SAFETY: The devicetree says that these addresses are the device's or its parent's.
         let address = unsafe { bindings::ioremap(start, SIZE) };
         if address.is_null() {
             return Err(ENOMEM);

@@ -17,6 +17,7 @@ use kernel::{
     cpu::CpuId,
     device::Device,
     fmt,
+    io::PhysAddr,
     prelude::*, //
 };
 
@@ -97,14 +98,19 @@ impl Node {
         unsafe { bindings::of_device_is_compatible(self.raw(), compatible.as_char_ptr()) > 0 }
     }
 
+    /// Returns where the first entry of `reg` starts, in the CPU's address space.
+    pub fn address(&self) -> Option<PhysAddr> {
+        self.reg().map(Range::start)
+    }
+
     /// Returns the first entry of `reg`, in the CPU's address space.
-    pub fn reg(&self) -> Option<Range> {
+    pub(super) fn reg(&self) -> Option<Range> {
         // SAFETY: By the type invariant the node is valid, and `out` is valid for writes.
         Range::from_resource(|out| unsafe { bindings::of_address_to_resource(self.raw(), 0, out) })
     }
 
     /// Returns the first entry of `ranges`, in the CPU's address space.
-    pub fn range(&self) -> Option<Range> {
+    pub(super) fn range(&self) -> Option<Range> {
         // SAFETY: By the type invariant the node is valid, and `out` is valid for writes.
         Range::from_resource(|out| unsafe { bindings::of_range_to_resource(self.raw(), 0, out) })
     }
@@ -166,6 +172,17 @@ impl Interrupt {
     /// Returns whether it has the GIC's form: kind, number and trigger.
     pub fn is_on_gic(&self) -> bool {
         self.length >= self.cells.len()
+    }
+
+    /// Returns whether mapping it is harmless. The GIC's driver warns of a missing trigger, and
+    /// takes the number on trust.
+    pub fn is_well_formed(&self) -> bool {
+        const GIC_SPI: u32 = 0;
+        const SPIS: u32 = 988;
+        const TRIGGER: u32 = 0xf;
+
+        let [kind, number, flags] = self.cells;
+        !self.is_on_gic() || (kind == GIC_SPI && number < SPIS && flags & TRIGGER != 0)
     }
 
     fn cells(&self) -> impl Iterator<Item = &u32> {

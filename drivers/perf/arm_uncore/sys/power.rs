@@ -27,7 +27,7 @@ pub trait Handler: Send + Sync + 'static {
     /// The last CPU is entering an idle state in which it loses power.
     fn doze(&self, irq: &LocalInterruptDisabled);
 
-    /// The system is going to sleep.
+    /// The system is going to sleep, and timers stop. May be called again before [`Self::wake`].
     fn suspend(&self, irq: &LocalInterruptDisabled);
 
     /// A CPU is back from either. Other CPUs may already be running.
@@ -103,7 +103,12 @@ impl<T: Handler> Registration<T> {
 
         // SAFETY: `down` is a whole mask.
         if unsafe { bindings::arm_uncore_cpumask_has_all_online(self.down.get()) } {
-            self.handler.doze(irq);
+            // Suspend-to-idle stops the clocks here, and never reaches the syscore hooks.
+            // SAFETY: The helper only reads a global.
+            match unsafe { bindings::arm_uncore_pm_suspend_in_progress() } {
+                true => self.handler.suspend(irq),
+                false => self.handler.doze(irq),
+            }
             self.dozing.store(true, Relaxed);
         }
     }
@@ -143,7 +148,7 @@ impl<T: Handler> Registration<T> {
     ///
     /// `this` must point to a registered `Self`.
     unsafe extern "C" fn suspend(this: *mut c_void) -> c_int {
-        // SAFETY: `this` is valid while registered, and every other thread is frozen.
+        // SAFETY: `this` is valid while registered, and nothing else runs to unregister it.
         let this = unsafe { &*this.cast::<Self>() };
 
         this.handler.suspend(&local_interrupt_disable());
@@ -154,7 +159,7 @@ impl<T: Handler> Registration<T> {
     ///
     /// `this` must point to a registered `Self`.
     unsafe extern "C" fn resume(this: *mut c_void) {
-        // SAFETY: `this` is valid while registered, and every other thread is frozen.
+        // SAFETY: `this` is valid while registered, and nothing else runs to unregister it.
         let this = unsafe { &*this.cast::<Self>() };
 
         this.handler.wake(&local_interrupt_disable());
