@@ -190,6 +190,8 @@ impl<H: Hardware> Bank<H> {
     pub fn catch_up(&mut self) {
         if !self.live.is_empty() {
             self.trust_registers();
+            // Sampling first makes a wrap that comes after the flags are read show in the value.
+            self.sample(self.live);
             self.fold(self.live);
         }
     }
@@ -199,7 +201,11 @@ impl<H: Hardware> Bank<H> {
         self.trust_registers();
 
         // The flags alone decide what is counted. The line only says which to read first.
-        let proven = self.wiring.proven_on(line, self.all);
+        // Saturating counters may share a flag, so they are all looked at.
+        let proven = match self.totals.wraps() {
+            true => self.wiring.proven_on(line, self.all),
+            false => CounterSet::EMPTY,
+        };
         let mut served = self.fold(proven);
 
         if served.is_empty() {

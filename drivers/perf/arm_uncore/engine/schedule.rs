@@ -88,6 +88,8 @@ pub struct Schedule {
     touched: CounterSet,
     /// The counters that have been given a code since they were last committed as busy.
     reassigned: CounterSet,
+    /// What `codes` was before this batch first took a counter that is still running.
+    displaced: Option<PerCounter<Code>>,
 }
 
 impl Schedule {
@@ -109,6 +111,7 @@ impl Schedule {
             committed: CounterSet::EMPTY,
             touched: CounterSet::EMPTY,
             reassigned: layout.counters - general,
+            displaced: None,
         }
     }
 
@@ -139,6 +142,7 @@ impl Schedule {
 
         self.reassigned -= reassigned;
         self.committed = self.busy;
+        self.displaced = None;
         Changes {
             wanted: self.busy,
             touched: core::mem::take(&mut self.touched),
@@ -181,6 +185,9 @@ impl Schedule {
         let free = self.general - self.busy;
         let counter = (free - self.committed).first().or(free.first())?;
 
+        if self.committed.contains(counter) {
+            self.displaced.get_or_insert(self.codes);
+        }
         self.codes[counter] = code;
         self.reassigned |= counter;
         Some(counter)
@@ -191,7 +198,23 @@ impl Schedule {
         self.users[counter] = self.users[counter].wrapping_sub(1);
         if self.users[counter] == 0 {
             self.busy -= counter;
+            if self.displaced.is_some() {
+                self.put_back();
+            }
         }
         self.touched |= counter;
+    }
+
+    /// Gives the free counters their old codes again, so that a group which turns out not to fit
+    /// does not make running events change counters.
+    #[cold]
+    fn put_back(&mut self) {
+        let Some(old) = self.displaced else { return };
+
+        for counter in self.general - self.busy {
+            let mut busy = self.busy;
+            let moved = busy.any(|busy| self.codes[busy] == old[counter]);
+            self.codes[counter] = if moved { Code::NONE } else { old[counter] };
+        }
     }
 }
