@@ -23,6 +23,7 @@ demo: setup ## Count on emulated boards, and show the true totals beside perf's
 test: setup ## Run the host, KUnit and perf tests (T=part of a name, KERNEL=)
 	@$(LAB) test
 
+test-matrix: MORE_PACKAGES := gcc-aarch64-linux-gnu libdw-dev libssl-dev python3-dev
 test-matrix: setup ## Run the tests on the debug kernels and other builds (T=)
 	@$(LAB) test-matrix
 
@@ -36,7 +37,7 @@ kernel: setup ## Build a lab kernel and print its folder, for KDIR (KERNEL=)
 	@$(LAB) kernel
 
 setup: ## Install the packages that the lab needs, if any is missing
-	@scripts/setup.sh
+	@scripts/setup.sh $(MORE_PACKAGES)
 
 help: ## List these targets
 	@sed -n 's/^\([a-z_ -]*\):.*## /\1|/p' $(MAKEFILE_LIST) | \

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Installs the Debian 12 packages that the lab needs. On another system, names them.
+# Arguments are further packages.
 
 set -eu
 
@@ -11,7 +12,7 @@ packages="
 	gcc libc6-dev gcc-arm-linux-gnueabi libc6-dev-armel-cross
 	bc bison flex cpio kmod lz4 xz-utils perl device-tree-compiler
 	ninja-build pkgconf python3-venv libglib2.0-dev libfdt-dev zlib1g-dev
-	ca-certificates debian-archive-keyring git shellcheck
+	ca-certificates debian-archive-keyring git shellcheck $*
 "
 
 if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then

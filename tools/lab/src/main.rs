@@ -2,6 +2,7 @@
 
 //! The host's side of the lab: builds emulated boards, boots them and judges what they say.
 
+mod boards;
 mod build;
 mod cache;
 mod console;

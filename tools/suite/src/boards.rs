@@ -11,11 +11,15 @@ pub const BOARDS: &[&Board] = &[
     &VEXPRESS_A9,
     &VEXPRESS_A9_STOCK,
     &EXYNOS4_STOCK,
+    &EXYNOS4,
+    &EXYNOS542X_CCI,
     &CCI400_R0,
     &CCI400_R1,
     &CCI500,
     &CCI550,
     &VIRT,
+    &REALVIEW_ONE_CPU,
+    &CCI400_ONE_CPU,
     &A9_AS_11MP,
     &CCI_ONE_LINE,
     &CCI_TWO_LINES,
@@ -106,6 +110,13 @@ pub const EXYNOS4_STOCK: Board = Board {
     ..VEXPRESS_A9_STOCK
 };
 
+/// The same, with the overlay that users get. Its interrupt is not wired.
+pub const EXYNOS4: Board = Board {
+    name: "exynos4",
+    overlays: &["dts/exynos4-l2c-pmu.dtso"],
+    ..EXYNOS4_STOCK
+};
+
 const CCI_BASE: u64 = 0x2c09_0000;
 /// Devicetrees list the cycle counter first, and it is the last output.
 const CCI400_SPIS: &[u32] = &[52, 53, 54, 55, 51];
@@ -123,6 +134,18 @@ pub const CCI400_R0: Board = Board {
     control: 0x2ff0_0000,
     blocks: &[block(Part::Cci400R0, CCI_BASE, CCI400_SPIS)],
     ..REALVIEW_STOCK
+};
+
+/// The Exynos542x's CCI node on that board, with the overlay that users get. Its interrupts are
+/// not wired: the GIC has too few.
+pub const EXYNOS542X_CCI: Board = Board {
+    name: "exynos542x-cci",
+    overlays: &[
+        "tools/suite/overlays/exynos542x.dtso",
+        "dts/exynos542x-cci-pmu.dtso",
+    ],
+    blocks: &[block(Part::Cci400R0, 0x10d2_0000, &[])],
+    ..CCI400_R0
 };
 
 pub const CCI400_R1: Board = Board {
@@ -143,6 +166,28 @@ pub const CCI550: Board = Board {
     name: "cci550",
     overlays: &["tools/suite/overlays/cci550.dtso"],
     blocks: &[block(Part::Cci550, CCI_BASE, CCI5XX_SPIS)],
+    ..CCI400_R0
+};
+
+/// For a kernel without SMP.
+pub const REALVIEW_ONE_CPU: Board = Board {
+    name: "realview-one-cpu",
+    cpus: 1,
+    overlays: &[
+        "dts/realview-eb-11mp-scu-pmu.dtso",
+        "tools/suite/overlays/one-cpu-of-four.dtso",
+    ],
+    ..REALVIEW
+};
+
+/// For a kernel without SMP.
+pub const CCI400_ONE_CPU: Board = Board {
+    name: "cci400-one-cpu",
+    cpus: 1,
+    overlays: &[
+        "tools/suite/overlays/cci400-r0.dtso",
+        "tools/suite/overlays/one-cpu-of-two.dtso",
+    ],
     ..CCI400_R0
 };
 

@@ -3,6 +3,7 @@
 //! A board's devicetree: mainline's, or QEMU's own, with the board's overlays.
 
 use crate::{
+    lab::Lab,
     process::{cmd, output},
     rig::Rig,
 };
@@ -22,17 +23,21 @@ pub(crate) fn build(rig: &Rig<'_>, board: &Board, dtb: &Path) -> Result<()> {
         output(rig.machine(board).args(["-machine", &option]))?;
         output(&mut cmd!("dtc", "-q@", "-Idtb", "-Odtb", "-o", dtb, dump))?;
     }
+    apply_overlays(rig.lab, &kernel.source, board, dtb)
+}
 
+/// Merges the overlays of `board` into `dtb`.
+pub(crate) fn apply_overlays(lab: &Lab, kernel: &Path, board: &Board, dtb: &Path) -> Result<()> {
     let dtbo = dtb.with_extension("dtbo");
     for overlay in board.overlays {
-        compile(&kernel.source, &rig.lab.checkout.join(overlay), &dtbo)?;
+        compile(kernel, &lab.checkout.join(overlay), &dtbo)?;
         output(&mut cmd!("fdtoverlay", "-i", dtb, "-o", dtb, dtbo))?;
     }
     Ok(())
 }
 
 /// Compiles `source` as Kbuild would, keeping its labels for overlays to name.
-fn compile(kernel: &Path, source: &Path, blob: &Path) -> Result<()> {
+pub(crate) fn compile(kernel: &Path, source: &Path, blob: &Path) -> Result<()> {
     let expanded = blob.with_extension("dts");
     let includes = kernel.join("scripts/dtc/include-prefixes");
     let mut cpp = cmd!("cpp", "-nostdinc", "-undef", "-D__DTS__", "-I", includes);

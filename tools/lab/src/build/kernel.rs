@@ -3,6 +3,7 @@
 //! The lab's kernels.
 
 use crate::{
+    boards,
     cache::{digest, files_in, revision_of, Entry, Tree},
     lab::Lab,
     process::{both, cmd, jobs, output},
@@ -26,7 +27,6 @@ pub(crate) enum Drivers {
     /// Mainline's C drivers.
     Mainline,
     /// Ours, put into a private copy of the source by `install`.
-    #[expect(dead_code, reason = "no flavour is built so")]
     InTree {
         /// The folders of the checkout that `install` depends on.
         inputs: &'static [&'static str],
@@ -48,6 +48,8 @@ impl Drivers {
 pub(crate) struct Flavour {
     pub(crate) name: &'static str,
     pub(crate) arch: Arch,
+    /// The `make` variable that chooses the C compiler.
+    pub(crate) toolchain: &'static str,
     /// Files in `tools/lab/kernel`, on top of `common` and the architecture's. The last wins.
     pub(crate) fragments: &'static [&'static str],
     pub(crate) drivers: Drivers,
@@ -75,6 +77,7 @@ impl Flavour {
 pub(crate) const DEFAULT: Flavour = Flavour {
     name: "default",
     arch: Arch::Arm,
+    toolchain: "LLVM=-19",
     fragments: &[],
     drivers: Drivers::Modules,
     seed: None,
@@ -101,8 +104,27 @@ pub(crate) const KASAN: Flavour = Flavour {
     ..DEFAULT
 };
 
+pub(crate) const BUILTIN: Flavour = Flavour {
+    name: "builtin",
+    fragments: &["builtin"],
+    drivers: Drivers::InTree {
+        inputs: boards::INPUTS,
+        install: boards::install,
+    },
+    seed: Some(&DEFAULT),
+    ..DEFAULT
+};
+
+/// As unlike the default as can boot on the same boards.
+pub(crate) const UNIPROCESSOR: Flavour = Flavour {
+    name: "uniprocessor",
+    toolchain: "CROSS_COMPILE=arm-linux-gnueabi-",
+    fragments: &["uniprocessor", "modversions"],
+    ..DEFAULT
+};
+
 /// Every flavour that `KERNEL=` can name.
-pub(crate) const FLAVOURS: &[&Flavour] = &[&DEFAULT, &MAINLINE, &LOCKDEP, &KASAN];
+pub(crate) const FLAVOURS: &[&Flavour] = &[&DEFAULT, &MAINLINE, &LOCKDEP, &KASAN, &BUILTIN];
 
 /// A built kernel.
 #[derive(Clone)]
@@ -125,7 +147,14 @@ impl Kernel {
     /// `make` in `dir`, with the toolchain that built this kernel.
     pub(crate) fn make(&self, dir: &Path) -> Command {
         let arch = format!("ARCH={}", self.flavour.arch_name());
-        let mut make = cmd!("make", "-C", dir, arch, "LLVM=-19", format!("-j{}", jobs()));
+        let mut make = cmd!(
+            "make",
+            "-C",
+            dir,
+            arch,
+            self.flavour.toolchain,
+            format!("-j{}", jobs())
+        );
         make.env("PATH", &self.path);
         make
     }
@@ -176,8 +205,7 @@ impl Kernel {
 
 impl Lab {
     pub(crate) fn kernel(&self, flavour: &'static Flavour) -> Result<Kernel> {
-        let (source, path) = both(|| self.kernel_source(), || self.path_with_bindgen())?;
-        let source = self.source_for(flavour, source)?;
+        let (source, path) = both(|| self.source_for(flavour), || self.path_with_bindgen())?;
         let seed = flavour.seed.map(|seed| self.kernel(seed)).transpose()?;
 
         let mut settings = Vec::new();
@@ -219,7 +247,8 @@ impl Lab {
     }
 
     /// The source that `flavour` is built from.
-    fn source_for(&self, flavour: &Flavour, stock: Tree) -> Result<Tree> {
+    pub(crate) fn source_for(&self, flavour: &Flavour) -> Result<Tree> {
+        let stock = self.kernel_source()?;
         let Drivers::InTree { inputs, install } = flavour.drivers else {
             return Ok(stock);
         };
@@ -238,7 +267,7 @@ impl Lab {
         Ok(Tree { dir, revision })
     }
 
-    fn path_with_bindgen(&self) -> Result<String> {
+    pub(crate) fn path_with_bindgen(&self) -> Result<String> {
         let bindgen = self.cache.lock("bindgen", BINDGEN)?.ensure(0, |entry| {
             let mut cargo = cmd!("cargo", "install", "--locked", BINDGEN, "--root", entry.dir);
             cargo.args(["--force", "--no-default-features", "--features=runtime"]);
@@ -266,7 +295,7 @@ fn option_of(setting: &str) -> Option<&str> {
 }
 
 /// The `settings` that `config` does not honour.
-fn dropped_settings<'a>(settings: &'a [String], config: &str) -> Vec<&'a str> {
+pub(crate) fn dropped_settings<'a>(settings: &'a [String], config: &str) -> Vec<&'a str> {
     let settings = settings.iter().map(String::as_str);
     settings
         .filter(|&setting| {

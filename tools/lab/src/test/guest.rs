@@ -7,7 +7,7 @@ use super::{
     Tally,
 };
 use crate::{
-    build::kernel::{Flavour, DEFAULT, MAINLINE},
+    build::kernel::{self, Flavour, DEFAULT, MAINLINE},
     lab::Lab,
     process::in_parallel,
     rig::Rig,
@@ -39,8 +39,11 @@ fn full_name(flavour: &Flavour, group: &str, test: &str) -> String {
 ///
 /// Only the default kernel has a twin with mainline's drivers to be compared with.
 pub(crate) fn boots(flavour: &Flavour, wanted: impl Fn(&str) -> bool) -> Vec<Boot> {
+    let is_built_in = matches!(flavour.drivers, kernel::Drivers::InTree { .. });
     let mut boots = plan::boots(|test, board| {
-        board.arch == flavour.arch && wanted(&full_name(flavour, board.name, test.name))
+        board.arch == flavour.arch
+            && !(test.modular && is_built_in)
+            && wanted(&full_name(flavour, board.name, test.name))
     });
     boots.retain(|boot| flavour.name == DEFAULT.name || boot.drivers == flavour.drivers.kind());
     boots.sort_by_key(|boot| Reverse(boot.tests.len()));

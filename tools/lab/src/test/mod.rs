@@ -19,7 +19,7 @@ use checks::Check;
 pub(crate) use tally::Tally;
 
 /// The kernels of `make test-matrix`.
-const MATRIX: &[&Flavour] = &[&kernel::LOCKDEP, &kernel::KASAN];
+const MATRIX: &[&Flavour] = &[&kernel::LOCKDEP, &kernel::KASAN, &kernel::BUILTIN];
 
 /// Runs the tests whose names hold `filter`, on one kernel. Returns whether all passed.
 pub(crate) fn quick(lab: &Lab, flavour: &'static Flavour, filter: &str) -> bool {

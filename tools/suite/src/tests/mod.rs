@@ -2,6 +2,7 @@
 
 //! The tests. Each file lists its own in `TESTS`.
 
+mod boards;
 mod cci;
 mod counting;
 mod differential;
@@ -15,6 +16,7 @@ mod scu;
 use crate::plan::Test;
 
 pub(crate) const ALL: &[&[Test]] = &[
+    boards::TESTS,
     counting::TESTS,
     groups::TESTS,
     overflow::TESTS,
