@@ -46,6 +46,8 @@ ops! {
     Save,
     /// Returns to that.
     Restore,
+    /// Gives 1 if a command has changed the chip or its wiring since then.
+    Altered,
     /// Offers `value` of event `subject` at once.
     Burst,
     /// Offers `value` of event `subject` each second.

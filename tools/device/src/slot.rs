@@ -19,6 +19,7 @@ pub(crate) struct Slot {
     pub(crate) model: Model<EVENTS>,
     pub(crate) wires: [Wire; 8],
     saved: Option<Box<Slot>>,
+    altered: bool,
 }
 
 impl Slot {
@@ -38,6 +39,7 @@ impl Slot {
             model: Model::new(part),
             wires,
             saved: None,
+            altered: false,
         })
     }
 
@@ -57,6 +59,7 @@ impl Slot {
         let model = &mut self.model;
         match op {
             Op::Now => return Some(model.now()),
+            Op::Altered => return Some(self.altered.into()),
             Op::Offered => return Some(model.totals(event?).offered),
             Op::Missed => return Some(model.totals(event?).missed),
             Op::Erased => return Some(model.totals(event?).erased),
@@ -71,7 +74,7 @@ impl Slot {
             }
             Op::Save => {
                 model.clear_record();
-                self.saved = None;
+                (self.saved, self.altered) = (None, false);
                 self.saved = Some(Box::new(self.clone()));
             }
             Op::Restore => {
@@ -96,6 +99,16 @@ impl Slot {
             Op::Stick => self.wires.get_mut(index)?.stuck = value != 0,
             Op::Delay => self.wires.get_mut(index)?.delay = value,
         }
+        self.altered |= !matches!(
+            op,
+            Op::Save
+                | Op::Restore
+                | Op::Burst
+                | Op::Rate
+                | Op::StopTraffic
+                | Op::ClearTraffic
+                | Op::ClearRecord
+        );
         Some(0)
     }
 }

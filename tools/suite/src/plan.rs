@@ -97,7 +97,8 @@ pub struct Test {
     pub clock: Clock,
     /// Whether it leaves the guest unfit for other tests.
     pub own_boot: bool,
-    /// Whether it needs the drivers as modules, to reload them.
+    /// Whether it needs the drivers as modules: it reloads them, wants them freshly loaded, or
+    /// alters a chip or its wiring.
     pub modular: bool,
 }
 

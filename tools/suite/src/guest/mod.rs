@@ -25,8 +25,9 @@ use std::{fmt::Display, path::Path, thread, time::Duration};
 
 /// The board that a test runs on.
 ///
-/// Each test starts with the models as they were at boot, and with freshly loaded drivers. It
-/// fails if an access broke a rule of the hardware.
+/// Each test starts with the chips and their wiring as they were at boot, and with no traffic or
+/// totals. A `modular` one also gets freshly loaded drivers. A test fails if an access broke a
+/// rule of the hardware.
 pub struct Lab {
     pub board: &'static Board,
     pub drivers: Drivers,

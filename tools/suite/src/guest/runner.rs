@@ -26,10 +26,10 @@ pub fn run(request: Request) -> bool {
     }
 
     let passed = match request.job {
-        Job::Tests(tests) => tests.iter().filter(|test| !run_test(&lab, test)).count() == 0,
+        Job::Tests(tests) => run_tests(&lab, &tests),
         Job::Kunit => run_kunit(),
-        Job::Demo => demo::run(prepare(&lab)),
-        Job::Shell => run_shell(prepare(&lab)),
+        Job::Demo => demo::run(prepare(&lab, true)),
+        Job::Shell => run_shell(prepare(&lab, true)),
     };
     println!("{}", Report::Done);
     passed
@@ -50,17 +50,17 @@ fn in_child(work: impl FnOnce()) -> bool {
     status == 0
 }
 
-/// Undoes what an earlier test did to the models and the drivers.
-fn prepare(lab: &Lab) -> &Lab {
+/// Undoes what an earlier test did to the models, and with `reload` to the drivers.
+fn prepare(lab: &Lab, reload: bool) -> &Lab {
     for pmu in lab.pmus() {
-        if lab.is_modular() {
+        if reload && lab.is_modular() {
             if kernel::is_loaded(pmu.module()) {
                 kernel::unload(pmu.module()).unwrap();
             }
             pmu.model.run(Op::Restore, 0, 0);
             kernel::load(pmu.module(), "").unwrap();
         } else {
-            // A built-in driver stays, and so must its registers.
+            // The driver stays, and so must its registers.
             pmu.model.clear_traffic();
             pmu.model.run(Op::ClearRecord, 0, 0);
         }
@@ -74,14 +74,26 @@ fn verdict(name: String, passed: bool) -> bool {
     passed
 }
 
-fn run_test(lab: &Lab, test: &Test) -> bool {
+fn run_tests(lab: &Lab, tests: &[&Test]) -> bool {
+    // Reloading takes longer than most tests do, so it happens only when it matters.
+    let (mut stale, mut all_passed) = (true, true);
+    for test in tests {
+        let passed = run_test(lab, test, stale || test.modular);
+        let altered = lab.pmus().any(|pmu| pmu.model.run(Op::Altered, 0, 0) != 0);
+        stale = !passed || test.modular || altered;
+        all_passed &= passed;
+    }
+    all_passed
+}
+
+fn run_test(lab: &Lab, test: &Test, reload: bool) -> bool {
     println!("{}", Report::Start(test.name.into()));
     let mut passed = in_child(|| {
         // Under -icount the CPUs take turns, so one that waits for another spins for long.
         if test.clock == Clock::Icount {
             kernel::pin(0);
         }
-        (test.run)(prepare(lab));
+        (test.run)(prepare(lab, reload));
     });
     // Mainline's drivers are known to break rules, and are not on trial.
     for pmu in lab.pmus().filter(|_| lab.drivers != Drivers::Mainline) {

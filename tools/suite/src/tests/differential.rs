@@ -18,7 +18,8 @@ pub(super) const TESTS: &[Test] = &[test!(
 fn sysfs_and_counts_match_mainlines(lab: &Lab) {
     for pmu in lab.pmus().filter(|pmu| pmu.part != Part::Scu) {
         // Mainline's L2 driver counts right only on such a chip.
-        pmu.model.flip(Switch::L2TakesLiveWrites, true);
+        pmu.model
+            .flip(Switch::L2TakesLiveWrites, lab.drivers == Drivers::Mainline);
         report_sysfs(lab, &pmu);
         report_counts(&pmu);
         report_perf(&pmu);

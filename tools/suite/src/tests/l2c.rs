@@ -25,7 +25,7 @@ pub(super) const TESTS: &[Test] = &[
         [VEXPRESS_A9]
     ),
     test!(l2_interrupt_rescues_a_saturated_counter, [VEXPRESS_A9]),
-    test!(l2_with_an_unwired_interrupt_is_exact, [VEXPRESS_A9]),
+    test!(l2_with_an_unwired_interrupt_is_exact, [VEXPRESS_A9], modular: true),
     test!(l2_interrupt_is_left_alone_while_it_is_secure, [VEXPRESS_A9], modular: true),
     test!(
         l2_interrupt_is_left_alone_while_errors_use_it,
