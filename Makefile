@@ -15,7 +15,7 @@ LAB = PATH="/usr/bin:$$PATH" cargo run --quiet --manifest-path tools/lab/Cargo.t
 	--target-dir '$(LAB_TARGET)' -- --cache '$(CACHE)' --target-dir '$(LAB_TARGET)' \
 	--filter '$(T)' $(addprefix --kernel=,$(KERNEL))
 
-.PHONY: demo test test-matrix shell lint kernel setup help
+.PHONY: demo test test-matrix bench shell lint kernel setup help
 
 demo: setup ## Count on emulated boards, and show the true totals beside perf's
 	@$(LAB) demo
@@ -26,6 +26,9 @@ test: setup ## Run the host, KUnit and perf tests (T=part of a name, KERNEL=)
 test-matrix: MORE_PACKAGES := gcc-aarch64-linux-gnu libdw-dev libssl-dev python3-dev
 test-matrix: setup ## Run the tests on the debug kernels and other builds (T=)
 	@$(LAB) test-matrix
+
+bench: setup ## Compare the overhead with mainline's C drivers (T=, JSON=1)
+	@$(LAB) bench $(if $(JSON),--json)
 
 shell: setup ## Give a prompt on an emulated board (BOARD=, KERNEL=)
 	@$(LAB) shell '$(BOARD)'

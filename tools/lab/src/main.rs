@@ -2,6 +2,7 @@
 
 //! The host's side of the lab: builds emulated boards, boots them and judges what they say.
 
+mod bench;
 mod boards;
 mod build;
 mod cache;
@@ -65,6 +66,11 @@ enum Command {
     Test,
     /// Run the tests on the other kernels
     TestMatrix,
+    /// Compare the cost of mainline's drivers and ours
+    Bench {
+        #[arg(long)]
+        json: bool,
+    },
     /// Give a prompt on a board
     Shell {
         #[arg(value_parser = one_of(BOARDS, |board| board.name))]
@@ -95,6 +101,7 @@ fn run(arguments: Arguments) -> Result<bool> {
         Command::Test => return Ok(test::quick(&lab, flavour, filter)),
         Command::TestMatrix => return Ok(test::matrix(&lab, filter)),
         Command::Lint => return lint::run(&lab, filter),
+        Command::Bench { json } => bench::run(&lab, filter, json)?,
         Command::Demo => interactive::demo(&lab)?,
         Command::Shell { board } => {
             let fitting = FLAVOURS.iter().copied().find(|f| f.arch == board.arch);

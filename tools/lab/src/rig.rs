@@ -38,6 +38,8 @@ const TIMEOUT: u64 = 300;
 pub(crate) struct Rig<'a> {
     pub(crate) lab: &'a Lab,
     pub(crate) kernel: Kernel,
+    /// More words for the kernel's command line.
+    pub(crate) options: Vec<String>,
     qemu: PathBuf,
     /// This rig's own copies, which a build in another terminal cannot disturb.
     dir: PathBuf,
@@ -73,6 +75,7 @@ impl<'a> Rig<'a> {
         Ok(Self {
             lab,
             kernel,
+            options: env::var("APPEND").into_iter().collect(),
             qemu,
             dir,
         })
@@ -129,7 +132,7 @@ impl<'a> Rig<'a> {
         if let Job::Shell = job {
             options.push("quiet".into());
         }
-        options.extend(env::var("APPEND"));
+        options.extend_from_slice(&self.options);
         let request = Request {
             board,
             drivers: flavour.drivers.kind(),

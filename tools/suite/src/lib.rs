@@ -5,6 +5,7 @@
 //! The host reads [`plan`] and [`boards`] to learn what to boot, and speaks [`protocol`] with the
 //! `guest` binary. Everything else runs in the guest.
 
+pub mod bench;
 pub mod boards;
 #[path = "../../device/src/control.rs"]
 pub mod control;

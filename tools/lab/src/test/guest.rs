@@ -22,7 +22,7 @@ use std::{
     },
 };
 use suite::{
-    boards,
+    bench, boards,
     plan::{self, Board, Boot, Clock, Drivers, Test},
     protocol::{missing_facts, Job},
 };
@@ -43,6 +43,7 @@ pub(crate) fn boots(flavour: &Flavour, wanted: impl Fn(&str) -> bool) -> Vec<Boo
     let mut boots = plan::boots(|test, board| {
         board.arch == flavour.arch
             && !(test.modular && is_built_in)
+            && !bench::is_case(test)
             && wanted(&full_name(flavour, board.name, test.name))
     });
     boots.retain(|boot| flavour.name == DEFAULT.name || boot.drivers == flavour.drivers.kind());

@@ -26,4 +26,6 @@ pub(crate) const ALL: &[&[Test]] = &[
     llc::TESTS,
     cci::TESTS,
     differential::TESTS,
+    crate::bench::TESTS,
+    crate::bench::CASES,
 ];

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The cost of system calls.
+
+use super::{
+    measure::{dummies, Cost, Load},
+    measured_with, report,
+};
+use crate::guest::{kernel, Attr, Lab, Pmu};
+
+const OPEN: &str = "open + close";
+
+/// Measures one path for the events in `attrs`.
+type Path = fn(Pmu, Load, &[Attr]) -> Cost;
+
+pub(super) fn open_and_close(pmu: Pmu, load: Load, attrs: &[Attr]) -> Cost {
+    Cost::least(pmu, load, || drop(load.open(attrs).enabled()))
+}
+
+pub(super) fn enable_and_disable(pmu: Pmu, load: Load, attrs: &[Attr]) -> Cost {
+    let events = load.open(attrs);
+    Cost::least(pmu, load, || {
+        events.enable();
+        events.disable();
+    })
+}
+
+pub(super) fn read(pmu: Pmu, load: Load, attrs: &[Attr]) -> Cost {
+    let events = load.open(attrs).enabled();
+    Cost::least(pmu, load, || events.read())
+}
+
+/// Reports `path` under each load.
+fn under_each_load(lab: &Lab, name: &str, path: Path) {
+    let pmu = measured_with(lab, 1);
+    for load in Load::ALL {
+        let attrs = load.attrs(pmu);
+        let cost = path(pmu, load, &attrs);
+        // Software events are never short of a counter, so a crowd of them is no floor.
+        let floor = (!matches!(load, Load::Times(_))).then(|| path(pmu, load, &dummies(&attrs)));
+        cost.report(name, attrs.len(), floor);
+        // Opening a software event has costs of its own, so it is not always the cheaper.
+        if let Some(floor) = floor.filter(|_| name != OPEN) {
+            report(
+                name,
+                attrs.len(),
+                "above the floor",
+                cost.above(floor).instructions,
+            );
+        }
+    }
+}
+
+pub(super) fn cost_of_open_and_close(lab: &Lab) {
+    under_each_load(lab, OPEN, open_and_close);
+}
+
+pub(super) fn cost_of_enable_and_disable(lab: &Lab) {
+    under_each_load(lab, "enable + disable", enable_and_disable);
+}
+
+pub(super) fn cost_of_read(lab: &Lab) {
+    under_each_load(lab, "read", read);
+}
+
+/// The IPIs and the cost of a read from a CPU that does not own the events.
+pub(super) fn remote_read(pmu: Pmu, load: Load) -> (u64, Cost) {
+    let attrs = load.attrs(pmu);
+    let events = load.open(&attrs).enabled();
+    let owner = attrs[0].cpu as u32;
+    kernel::pin(owner ^ 1);
+    let tries = (0..3).map(|_| {
+        let before = function_call_ipis();
+        let cost = Cost::of(pmu, || events.read());
+        (function_call_ipis() - before, cost)
+    });
+    let least = tries.min_by_key(|(ipis, cost)| (*ipis, cost.instructions));
+    kernel::pin(owner);
+    least.unwrap()
+}
+
+pub(super) fn cost_of_remote_read(lab: &Lab) {
+    let (pmu, name) = (measured_with(lab, 2), "remote read");
+    for load in [Load::One, Load::Group] {
+        let (events, (ipis, cost)) = (load.configs(pmu).len(), remote_read(pmu, load));
+        report(name, events, "IPIs", ipis);
+        report(name, events, "accesses", cost.accesses);
+        // Emulated CPUs take turns, so the wait for an IPI says nothing of real ones.
+        if ipis == 0 {
+            report(name, events, "instructions", cost.instructions);
+        }
+    }
+}
+
+fn function_call_ipis() -> u64 {
+    let table = kernel::read("/proc/interrupts");
+    let line = table
+        .lines()
+        .find(|line| line.ends_with("Function call interrupts"));
+    let counts = line.unwrap().split_whitespace();
+    counts.filter_map(|count| count.parse::<u64>().ok()).sum()
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! What the drivers cost, in instructions and register accesses.
+//!
+//! Each case runs with mainline's drivers and with ours, and reports [`Figure`]s as facts.
+
+mod background;
+mod calls;
+mod holds;
+mod measure;
+
+use crate::{
+    boards::{CCI400_R0, REALVIEW, VEXPRESS_A9},
+    guest::{fact, kernel, Lab, Pmu},
+    models::Switch,
+    plan::{Board, Drivers, Test},
+    test,
+};
+use background::*;
+use calls::*;
+pub(crate) use holds::TESTS;
+use std::{fmt, fs};
+
+/// A board for each driver, whose first block is the one measured.
+const BOARDS: &[&Board] = &[&VEXPRESS_A9, &CCI400_R0, &REALVIEW];
+
+/// Those whose counters wrap. The L2's are reset by its timer, before they overflow.
+const WRAPPING: &[&Board] = &[&CCI400_R0, &REALVIEW];
+
+/// A case starts with freshly loaded drivers, so that it does not depend on those before it.
+const fn case(test: Test) -> Test {
+    Test {
+        drivers: &[Drivers::Mainline, Drivers::Ours],
+        modular: true,
+        ..test
+    }
+}
+
+/// The cases of `make bench`. They are no part of `make test`.
+pub const CASES: &[Test] = &[
+    case(test!(cost_of_probe, BOARDS)),
+    case(test!(cost_of_open_and_close, BOARDS)),
+    case(test!(cost_of_enable_and_disable, BOARDS)),
+    case(test!(cost_of_read, BOARDS)),
+    case(test!(cost_of_overflow, WRAPPING)),
+    case(test!(cost_of_timer_tick, BOARDS)),
+    case(test!(cost_of_rotation, BOARDS)),
+    case(test!(cost_of_stat_interval, BOARDS)),
+    case(test!(cost_of_a_busy_minute, BOARDS)),
+    case(test!(cost_of_an_idle_minute, BOARDS)),
+    case(test!(cost_of_remote_read, BOARDS)),
+];
+
+/// Whether `test` is one of the [`CASES`].
+pub fn is_case(test: &Test) -> bool {
+    CASES.iter().any(|case| case.name == test.name)
+}
+
+/// The PMU to measure. The caller moves to its owner CPU.
+fn measured(lab: &Lab) -> Pmu {
+    let pmu = lab.pmus().next().unwrap();
+    if lab.drivers == Drivers::Mainline {
+        // Its L2 driver writes a counter that has a source, which the manual forbids.
+        pmu.model.flip(Switch::L2TakesLiveWrites, true);
+    }
+    // From any other CPU, most calls would wait for an IPI.
+    kernel::pin(pmu.attr(0).cpu as u32);
+    pmu
+}
+
+/// The same, with only the first `cpus` CPUs online. The others' work would be counted too.
+fn measured_with(lab: &Lab, cpus: u32) -> Pmu {
+    for cpu in 1..lab.board.cpus {
+        let online = if cpu < cpus { "1" } else { "0" };
+        fs::write(format!("/sys/devices/system/cpu/cpu{cpu}/online"), online).unwrap();
+    }
+    measured(lab)
+}
+
+/// One measurement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Figure {
+    /// What the user, or the hardware, did.
+    pub path: String,
+    /// How many events were open.
+    pub events: usize,
+    pub unit: String,
+    pub value: u64,
+    /// The same for software events that count nothing.
+    pub floor: Option<u64>,
+}
+
+impl Figure {
+    pub fn new(path: &str, events: usize, unit: &str, value: u64) -> Self {
+        Self {
+            path: path.into(),
+            events,
+            unit: unit.into(),
+            value,
+            floor: None,
+        }
+    }
+
+    /// Reads what [`Display`](fmt::Display) wrote.
+    pub fn parse(text: &str) -> Option<Self> {
+        let [path, events, unit, value, floor] = text.split('|').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        Some(Self {
+            floor: floor.parse().ok(),
+            ..Self::new(path, events.parse().ok()?, unit, value.parse().ok()?)
+        })
+    }
+}
+
+impl fmt::Display for Figure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}|{}|{}|{}|",
+            self.path, self.events, self.unit, self.value
+        )?;
+        self.floor.map_or(Ok(()), |floor| write!(f, "{floor}"))
+    }
+}
+
+fn report(path: &str, events: usize, unit: &str, value: u64) {
+    fact(Figure::new(path, events, unit, value));
+}
