@@ -18,7 +18,7 @@ pub use self::{
 
 use crate::{
     models::Part,
-    plan::{Board, Drivers},
+    plan::{Board, Clock, Drivers},
     protocol::{Report, MODULE_DIR},
 };
 use std::{fmt::Display, path::Path, thread, time::Duration};
@@ -31,12 +31,14 @@ use std::{fmt::Display, path::Path, thread, time::Duration};
 pub struct Lab {
     pub board: &'static Board,
     pub drivers: Drivers,
+    pub clock: Clock,
 }
 
 impl Lab {
     /// The PMU of each block on the board.
     pub fn pmus(&self) -> impl Iterator<Item = Pmu> {
-        self.board.blocks.iter().enumerate().map(Pmu::new)
+        let (blocks, clock) = (self.board.blocks.iter().enumerate(), self.clock);
+        blocks.map(move |(index, block)| Pmu::new(index, block, clock))
     }
 
     pub fn scu(&self) -> Pmu {

@@ -4,8 +4,8 @@
 
 use super::{device, event::Group, kernel, sleep_ms, Attr, Event, Model};
 use crate::{
-    models::{Part, Totals},
-    plan::Block,
+    models::{Part, Stat, Totals},
+    plan::{Block, Clock},
 };
 use std::path::PathBuf;
 
@@ -16,17 +16,19 @@ pub struct Pmu {
     pub model: Model,
     /// The SPI that each interrupt output drives at boot.
     pub spis: &'static [u32],
+    pub clock: Clock,
 }
 
 impl Pmu {
     /// The `config` of the CCI-400's cycle counter.
     pub const CCI_CYCLES: u64 = 0xff;
 
-    pub(super) fn new((index, block): (usize, &Block)) -> Self {
+    pub(super) fn new(index: usize, block: &Block, clock: Clock) -> Self {
         Self {
             part: block.part,
             model: Model(index),
             spis: block.spis,
+            clock,
         }
     }
 
@@ -146,9 +148,17 @@ impl Pmu {
     /// The events that the model saw go uncounted or be erased, if this is an L2.
     ///
     /// Its counters saturate, so they must be reset as they run. The others have no such excuse.
+    /// A reset is a few accesses, so under `-icount` each excuses at most a microsecond of traffic.
     pub fn lost_in_resets(&self, config: u64) -> u64 {
         let Totals { missed, erased, .. } = self.model.totals(config);
-        u64::from(self.part.is_l2c()) * (missed + erased)
+        let most = match (self.part.is_l2c(), self.clock) {
+            (false, _) => 0,
+            (true, Clock::Icount) => {
+                self.model.stat(Stat::Resets) * self.fastest_rate() / 1_000_000
+            }
+            (true, Clock::Free) => u64::MAX,
+        };
+        most.min(missed + erased)
     }
 
     /// Checks the count of an event that ran throughout its traffic, which has stopped.

@@ -15,6 +15,12 @@ pub fn run(request: Request) -> bool {
     let lab = Lab {
         board: request.board,
         drivers: request.drivers,
+        // The tests of one boot all have the same.
+        clock: match &request.job {
+            Job::Tests(tests) => tests[0].clock,
+            Job::Kunit | Job::Demo => Clock::Icount,
+            Job::Shell => Clock::Free,
+        },
     };
     device::open(lab.board.control);
     // The kernel's own set-up of the SCU and the L2 is not the drivers' doing.

@@ -5,7 +5,6 @@
 use crate::{
     boards::EVERY_MODEL,
     guest::{kernel, sleep_ms, Lab, Pmu},
-    models::Stat,
     plan::Test,
     test,
 };
@@ -35,9 +34,7 @@ pub(super) fn count_past_2_32(pmu: &Pmu, configs: &[u64]) -> Vec<Option<u64>> {
 
     let interrupts = || pmu.spis.iter().map(|&spi| kernel::interrupts(spi));
     let before: Vec<_> = interrupts().collect();
-    let resets = pmu.model.stat(Stat::Resets);
     pmu.run_traffic(configs, 10_000);
-    let resets = pmu.model.stat(Stat::Resets) - resets;
     let taken = interrupts()
         .zip(before)
         .map(|(now, then)| Some(now? - then?));
@@ -45,12 +42,7 @@ pub(super) fn count_past_2_32(pmu: &Pmu, configs: &[u64]) -> Vec<Option<u64>> {
 
     let counts = group.leader.counts();
     pmu.assert_all_exact(configs, &counts);
-    for (&config, count) in configs.iter().zip(counts) {
-        assert!(count > 1 << 33);
-        // A reset is a few accesses: no more than a microsecond of traffic may go by.
-        let lost = pmu.lost_in_resets(config);
-        assert!(lost <= resets * pmu.fastest_rate() / 1_000_000, "{lost}");
-    }
+    assert!(counts.iter().all(|&count| count > 1 << 33), "{counts:?}");
     taken
 }
 
