@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Totals are exact and never go backwards. The machine checks that at every read and stop.
+
+use super::counter;
+use crate::sim::{scenario::*, *};
+use proptest::prelude::*;
+
+/// Late, yet in time to clear a flag before the next overflow.
+const NEARLY_A_LAP: u64 = LAP - 10_000;
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn timer_alone_keeps_totals_exact(setup in setup(WRAPPING, UNWIRED, 0), steps in steps()) {
+        Machine::new(setup).play(&steps);
+    }
+
+    #[test]
+    fn handler_alone_keeps_totals_exact(
+        setup in setup(WRAPPING, WIRED, NEARLY_A_LAP),
+        steps in steps(),
+    ) {
+        Machine::new(Setup { tick_delays: vec![], ..setup }).play(&steps);
+    }
+
+    #[test]
+    fn no_wiring_or_latency_changes_a_total(
+        setup in setup(WRAPPING, ANY_BOARD, 3 * LAP),
+        steps in steps(),
+    ) {
+        let mut machine = Machine::new(setup);
+        machine.play(&steps);
+        prop_assert_eq!(machine.bank.take_losses(), Default::default());
+    }
+
+    #[test]
+    fn timer_keeps_saturating_counters_below_their_maximum(
+        setup in setup(&[Kind::Saturating], ANY_BOARD, 3 * LAP),
+        steps in steps(),
+    ) {
+        let mut machine = Machine::new(setup);
+        machine.play(&steps);
+        prop_assert!(machine.block.saturated().is_empty());
+        prop_assert_eq!(machine.bank.saturations(), 0);
+    }
+}
+
+#[test]
+fn overflow_at_any_point_of_a_stop_is_counted() {
+    for tick_delays in [vec![], vec![500]] {
+        for (laps, short) in (0..3).flat_map(|laps| (0..8).map(move |short| (laps, short))) {
+            let mut machine = Machine::new(Setup {
+                gaps: vec![1],
+                tick_delays: tick_delays.clone(),
+                ..Setup::singles(Kind::Wrapping(2), Board::Right, [1])
+            });
+            machine.play(&[
+                Step::Start(0),
+                Step::Run(laps * LAP),
+                Step::Approach { counter: 0, short },
+            ]);
+        }
+    }
+}
+
+#[test]
+fn every_counter_counts_on_past_its_range() {
+    for &kind in SOUND {
+        let codes = (1..).take(kind.layout().counters.count());
+        let codes = codes.map(|n| {
+            if kind == Kind::Fixed && n == 1 {
+                CYCLES
+            } else {
+                n
+            }
+        });
+        let mut machine = Machine::new(Setup::singles(kind, Board::Right, codes.clone()));
+        machine.reschedule(&Vec::from_iter(0..machine.groups()));
+        machine.run(5 * LAP);
+
+        for (group, code) in codes.enumerate() {
+            assert_eq!(machine.block.counting(counter(group)), Some(code));
+            assert_eq!(machine.read(group), [offered(code, 5 * LAP)]);
+        }
+    }
+}
+
+#[test]
+fn skew_does_not_build_up_in_a_difference() {
+    // Whichever counter has the hits, and though each read sees some whose lookups it missed.
+    for first in [1, 2] {
+        let mut machine = Machine::new(Setup {
+            groups: vec![vec![Spec(first, None)], vec![Spec(1, Some(2))]],
+            gaps: vec![10 * ROUND],
+            ..Setup::singles(Kind::Saturating, Board::Absent, [])
+        });
+        machine.reschedule(&[0, 1]);
+        let start = machine.block.now();
+        let counts: Vec<_> = (0..100).map(|_| machine.read(1)[0]).collect();
+        assert_eq!(counts[0], 0, "the dip is carried");
+
+        machine.reschedule(&[]);
+        let rounds = (machine.block.now() - start) / ROUND;
+        // The three accesses of the stop are not counted, but for the first one's gap.
+        assert_eq!(machine.read(1), [rounds - 20]);
+    }
+}
+
+#[test]
+fn dip_in_a_difference_outlives_a_stop() {
+    let mut machine = Machine::new(Setup {
+        groups: vec![vec![Spec(1, None), Spec(2, None)], vec![Spec(1, Some(2))]],
+        gaps: vec![ROUND],
+        ..Setup::singles(Kind::Saturating, Board::Absent, [])
+    });
+    // As the other group runs on, the stop sees one round of lookups and two of hits.
+    machine.reschedule(&[0, 1]);
+    machine.change(&[1], &[]);
+    let dip = 2 * offered(2, ROUND) - offered(1, ROUND);
+    assert_eq!(machine.read(1), [0]);
+
+    machine.reschedule(&[]);
+    machine.play(&[Step::Start(1), Step::Run(999 * ROUND)]);
+    assert_eq!(machine.read(1), [1000 - dip]);
+}
+
+#[test]
+fn tick_period_is_the_longest_that_survives_being_late() {
+    for (kind, period) in [(Kind::Fixed, 3794), (Kind::Saturating, 2020)] {
+        assert_eq!(kind.layout().tick_ms(), period);
+        assert!(kind.cycles(period + 500) < LAP - 1);
+        assert!(kind.cycles(period + 501) >= LAP);
+    }
+}
+
+#[test]
+fn timer_stops_once_nothing_runs() {
+    let mut machine = Machine::new(Setup::singles(Kind::Fixed, Board::Dead, [1]));
+    machine.play(&[Step::Start(0), Step::Run(LAP / 2)]);
+    machine.run(2 * LAP);
+    assert!(!machine.bank.needs_ticks());
+}
