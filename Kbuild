@@ -32,6 +32,7 @@ RUSTFLAGS_$(uncore-lib)/arm_uncore.o := --emit=metadata=$(uncore-out)/libarm_unc
 # At -Os rustc would export instances of generics, whose names are too long for modpost.
 RUSTFLAGS_$(uncore-lib)/arm_uncore.o += -Zshare-generics=n
 $(foreach user, $(uncore-users), $(eval RUSTFLAGS_$(user) := -L $(uncore-out) --extern arm_uncore))
+RUSTFLAGS_$(uncore-kunit) += $(if $(KBUILD_EXTMOD),--cfg arm_uncore_external)
 $(addprefix $(obj)/, $(uncore-users)): $(uncore-out)/arm_uncore.o
 
 export ARM_UNCORE_DRIVERS := $(abspath $(src)/$(uncore-dir))
