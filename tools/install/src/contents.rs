@@ -26,5 +26,9 @@ pub(crate) const CONTENTS: &[Item] = &[
 
     Patches("patches/*.patch"),
 
+    CopyAs("tools/perf/pmu-events/arch/arm", "tools/perf/pmu-events/arch/arm"),
+    // perf takes every folder in arm64/arm for a CPU.
+    CopyInto("tools/perf/pmu-events/arch/arm/arm/cci*", "tools/perf/pmu-events/arch/arm64/arm_cci"),
+
     Manual("Documentation"),
 ];

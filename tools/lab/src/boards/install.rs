@@ -21,6 +21,7 @@ pub(crate) const INPUTS: &[&str] = &[
     "kunit",
     "patches",
     "tools/install",
+    "tools/perf",
 ];
 
 /// The parts of Linux that an install reads or writes. All of it would take too long to copy.
