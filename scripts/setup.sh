@@ -12,7 +12,7 @@ packages="
 	gcc libc6-dev gcc-arm-linux-gnueabi libc6-dev-armel-cross
 	bc bison flex cpio kmod lz4 xz-utils perl device-tree-compiler
 	ninja-build pkgconf python3-venv libglib2.0-dev libfdt-dev zlib1g-dev
-	ca-certificates debian-archive-keyring git shellcheck $*
+	ca-certificates debian-archive-keyring git shellcheck python3-sphinx $*
 "
 
 if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then

@@ -78,6 +78,17 @@ impl Formula {
         Self { scale, ..self }
     }
 
+    /// The events that it needs, each once.
+    pub fn terms(&self) -> Vec<Term> {
+        let mut terms = self.divisor.clone().unwrap_or_default();
+        for term in &self.dividend {
+            if !terms.contains(term) {
+                terms.push(*term);
+            }
+        }
+        terms
+    }
+
     /// The figure, given each event's rate per second. `None` if one is unknown, or divides by 0.
     pub fn evaluate(&self, rate: impl Fn(Term) -> Option<f64>) -> Option<f64> {
         let sum = |terms: &[Term]| terms.iter().map(|&term| rate(term)).sum::<Option<f64>>();
@@ -123,17 +134,6 @@ pub struct Metric {
 impl Metric {
     pub fn name(&self) -> String {
         format!("{}_{}", self.group, self.quantity)
-    }
-
-    /// The events that it needs, each once.
-    pub fn terms(&self) -> Vec<Term> {
-        let mut terms = self.formula.divisor.clone().unwrap_or_default();
-        for term in &self.formula.dividend {
-            if !terms.contains(term) {
-                terms.push(*term);
-            }
-        }
-        terms
     }
 }
 

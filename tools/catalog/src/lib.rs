@@ -124,7 +124,7 @@ impl Part {
     }
 
     /// The slave event behind one of [`Self::cluster_events`].
-    fn slave_event(&self, name: &str) -> Option<(Encoding, &'static Event)> {
+    pub fn slave_event(&self, name: &str) -> Option<(Encoding, &'static Event)> {
         let code = self.cluster_events.iter().find(|e| e.name == name)?.code;
         self.model.events().find(|(encoding, event)| {
             event.code == code && matches!(encoding, Encoding::AnyPort(Port(0), _))
@@ -166,7 +166,7 @@ mod tests {
     fn every_metric_uses_only_configs_that_its_driver_accepts() {
         for part in &PARTS {
             assert!(!part.metrics().is_empty());
-            for term in part.metrics().iter().flat_map(Metric::terms) {
+            for term in part.metrics().iter().flat_map(|m| m.formula.terms()) {
                 let demand = part.config(term).and_then(|c| part.model.parse(c));
                 assert!(demand.is_some(), "{}: {term}", part.title);
             }

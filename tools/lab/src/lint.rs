@@ -7,6 +7,7 @@ use crate::{
     lab::Lab,
     process::{cmd, output},
     test::{checks::Check, Tally},
+    uncore,
 };
 use anyhow::{ensure, Result};
 use std::{fs, path::PathBuf};
@@ -16,6 +17,7 @@ const LINTS: &[Check] = &[
     lint("rustfmt", rustfmt),
     lint("shellcheck", shellcheck),
     lint("checkpatch", checkpatch),
+    lint("generated", uncore::generated_files_are_fresh),
     lint("clippy-tools", clippy_tools),
     lint("clippy-modules", clippy_modules),
 ];

@@ -13,6 +13,7 @@ mod lint;
 mod process;
 mod rig;
 mod test;
+mod uncore;
 
 use anyhow::Result;
 use build::kernel::{Flavour, DEFAULT, FLAVOURS};
@@ -80,6 +81,8 @@ enum Command {
     Lint,
     /// Build a kernel, and print the folder to give as KDIR
     Kernel,
+    /// Build the uncore command for 32-bit Arm, as out/uncore
+    Uncore,
 }
 
 /// Parses the name of one of `items`.
@@ -107,6 +110,7 @@ fn run(arguments: Arguments) -> Result<bool> {
             let fitting = FLAVOURS.iter().copied().find(|f| f.arch == board.arch);
             interactive::shell(&lab, arguments.kernel.or(fitting).unwrap_or(flavour), board)?;
         }
+        Command::Uncore => lab.export_uncore()?,
         Command::Kernel => println!("{}", lab.kernel(flavour)?.build.dir.display()),
     }
     Ok(true)

@@ -19,7 +19,10 @@ use std::{
     io::{self, BufRead, BufReader, Write},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
-    sync::mpsc::{self, RecvTimeoutError},
+    sync::{
+        mpsc::{self, RecvTimeoutError},
+        Mutex,
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -43,6 +46,8 @@ pub(crate) struct Rig<'a> {
     qemu: PathBuf,
     /// This rig's own copies, which a build in another terminal cannot disturb.
     dir: PathBuf,
+    /// The file system with `uncore` added, once a boot has needed it.
+    with_uncore: Mutex<Option<PathBuf>>,
 }
 
 impl<'a> Rig<'a> {
@@ -78,7 +83,21 @@ impl<'a> Rig<'a> {
             options: env::var("APPEND").into_iter().collect(),
             qemu,
             dir,
+            with_uncore: Mutex::default(),
         })
+    }
+
+    /// The file system for `job`. `uncore` is slow to build, so it is there only if needed.
+    fn initramfs(&self, job: &Job) -> Result<PathBuf> {
+        let plain = self.dir.join("initramfs");
+        if !job.needs_uncore() {
+            return Ok(plain);
+        }
+        let mut built = self.with_uncore.lock().expect("no holder panics");
+        match &*built {
+            Some(archive) => Ok(archive.clone()),
+            None => Ok(built.insert(self.lab.add_uncore(&plain)?).clone()),
+        }
     }
 
     /// QEMU with the bare `board`.
@@ -108,7 +127,7 @@ impl<'a> Rig<'a> {
 
         let mut qemu = self.machine(board);
         qemu.arg("-kernel").arg(self.kernel.image());
-        qemu.arg("-initrd").arg(self.dir.join("initramfs"));
+        qemu.arg("-initrd").arg(self.initramfs(&job)?);
         qemu.arg("-dtb").arg(dtb);
         // QEMU finds the library from here, so a comma in the path does no harm.
         qemu.current_dir(&self.dir).arg("-device").arg(format!(

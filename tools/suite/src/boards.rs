@@ -29,6 +29,8 @@ pub const BOARDS: &[&Board] = &[
     &CCI_UNREACHABLE,
     &CCI_DISABLED,
     &CCI_UNVERSIONED,
+    &CCI_NO_PMU,
+    &CCI_NO_NODE,
 ];
 
 /// A board for each model, with its interrupts described and wired.
@@ -240,3 +242,11 @@ odd_cci!(CCI_SHORT, "cci-short", CCI400_SPIS);
 odd_cci!(CCI_UNREACHABLE, "cci-unreachable", CCI400_SPIS);
 odd_cci!(CCI_DISABLED, "cci-disabled", CCI400_SPIS);
 odd_cci!(CCI_UNVERSIONED, "cci-unversioned", CCI400_SPIS);
+odd_cci!(CCI_NO_PMU, "cci-no-pmu", CCI400_SPIS);
+
+/// A CCI of which the devicetree says nothing.
+pub const CCI_NO_NODE: Board = Board {
+    name: "cci-no-node",
+    overlays: &[],
+    ..CCI400_R1
+};

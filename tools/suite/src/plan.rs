@@ -100,6 +100,8 @@ pub struct Test {
     /// Whether it needs the drivers as modules: it reloads them, wants them freshly loaded, or
     /// alters a chip or its wiring.
     pub modular: bool,
+    /// Whether it needs what [`crate::protocol::UNCORE_DIR`] holds.
+    pub with_uncore: bool,
 }
 
 /// Makes a [`Test`] of a function and its boards: our drivers, `-icount`, a shared boot.
@@ -128,6 +130,7 @@ impl Test {
             drivers: &[Drivers::Ours],
             clock: Clock::Icount,
             own_boot: false,
+            with_uncore: false,
             modular: false,
         }
     }

@@ -12,6 +12,10 @@ use std::fmt;
 /// The guest's directory of modules, each as `<name>.ko`. `perf` and busybox are on `PATH`.
 pub const MODULE_DIR: &str = "/modules";
 
+/// Holds `bin/uncore`, a `bin/perf` with this project's JSON, the README and the manual, if the
+/// job [needs](Job::needs_uncore) them. The `perf` on `PATH` is unpatched.
+pub const UNCORE_DIR: &str = "/usr/local";
+
 /// What a boot is for.
 #[derive(Debug)]
 pub enum Job {
@@ -22,6 +26,16 @@ pub enum Job {
     Demo,
     /// Load the modules and give a prompt.
     Shell,
+}
+
+impl Job {
+    pub fn needs_uncore(&self) -> bool {
+        match self {
+            Self::Tests(tests) => tests.iter().any(|test| test.with_uncore),
+            Self::Shell => true,
+            Self::Kunit | Self::Demo => false,
+        }
+    }
 }
 
 /// The guest's arguments.

@@ -55,9 +55,13 @@ impl Root {
     /// Indexes the modules for `modprobe`, and writes the archive.
     pub(crate) fn pack(self, archive: &Path) -> Result<()> {
         output(&mut cmd!("/sbin/depmod", "-b", self.dir, self.release))?;
-        output(&mut cmd!("chmod", "-R", "a+rX", self.dir))?;
-        let script = r#"find . | cpio --quiet -o -H newc -R 0:0 -O "$0""#;
-        output(cmd!("sh", "-c", script, archive).current_dir(&self.dir))?;
-        Ok(())
+        append(&self.dir, archive)
     }
+}
+
+/// Adds `dir` to `archive`. The kernel unpacks one archive after another.
+pub(crate) fn append(dir: &Path, archive: &Path) -> Result<()> {
+    output(&mut cmd!("chmod", "-R", "a+rX", dir))?;
+    let script = r#"find . | cpio --quiet -o -H newc -R 0:0 >>"$0""#;
+    output(cmd!("sh", "-c", script, archive).current_dir(dir)).map(drop)
 }

@@ -9,6 +9,8 @@ pub mod kernel;
 pub mod perf;
 mod pmu;
 pub mod runner;
+pub mod terminal;
+pub mod uncore;
 
 pub use self::{
     device::Model,

@@ -148,6 +148,7 @@ fn run_shell(lab: &Lab) -> bool {
         );
     }
     println!("Every event has synthetic traffic, a million a second. `exit` ends the run.");
+    super::uncore::put_on_path();
     let shell = Command::new("setsid").args(["cttyhack", "sh"]).status();
     shell.expect("setsid");
     device::exit(0)

@@ -12,6 +12,7 @@ mod llc;
 mod overflow;
 mod refusals;
 mod scu;
+mod uncore;
 
 use crate::plan::Test;
 
@@ -26,6 +27,7 @@ pub(crate) const ALL: &[&[Test]] = &[
     llc::TESTS,
     cci::TESTS,
     differential::TESTS,
+    uncore::TESTS,
     crate::bench::TESTS,
     crate::bench::CASES,
 ];

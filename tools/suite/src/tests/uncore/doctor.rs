@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! `uncore doctor`, on sound boards and on each fault that it names.
+//!
+//! Emulated CPUs have no caches, so offered traffic stands in for the doctor's own.
+
+use super::traffic;
+use crate::{
+    guest::{
+        kernel,
+        uncore::{self, command, finish, items, parse, NOBODY},
+        Lab,
+    },
+    models::{Part, Setting, Switch},
+};
+use serde_json::Value;
+use std::{
+    os::unix::process::CommandExt,
+    process::Command,
+    time::{Duration, Instant},
+};
+
+const AUX: u64 = 0x104;
+const AUX_EVENT_BUS: u32 = 1 << 20;
+
+/// The findings of all sections.
+struct Findings(Vec<Value>);
+
+impl Findings {
+    /// Runs the doctor, which must be in time, and exit with 1 exactly if it found a fault.
+    fn of(doctor: &mut Command) -> Self {
+        let start = Instant::now();
+        let ended = finish(doctor);
+        assert!(start.elapsed() < Duration::from_secs(10));
+        println!("{:?} {}", start.elapsed(), ended.err);
+
+        let report = parse(&ended.out);
+        let sections = items(&report["sections"]).iter();
+        let findings = Self(
+            sections
+                .flat_map(|s| items(&s["findings"]))
+                .cloned()
+                .collect(),
+        );
+        findings.0.iter().for_each(|finding| println!("{finding}"));
+        assert_eq!(
+            ended.code,
+            Some((!findings.with("fault").is_empty()).into())
+        );
+        findings
+    }
+
+    /// The check, the message and the cure of each finding with `status`.
+    fn with(&self, status: &str) -> Vec<String> {
+        let describe = |finding: &Value| {
+            let [check, message, cure] = ["check", "message", "cure"].map(|k| finding[k].as_str());
+            format!(
+                "{}: {} {}",
+                check.unwrap(),
+                message.unwrap(),
+                cure.unwrap_or_default()
+            )
+        };
+        self.0
+            .iter()
+            .filter(|f| f["status"] == status)
+            .map(describe)
+            .collect()
+    }
+
+    /// The number of findings with `status` that have all of `words`.
+    fn count(&self, status: &str, words: &[&str]) -> usize {
+        let has_all = |text: &&String| words.iter().all(|word| text.contains(word));
+        self.with(status).iter().filter(has_all).count()
+    }
+
+    /// Checks that there is one fault for each list of words, and no other.
+    #[track_caller]
+    fn assert_faults(&self, faults: &[&[&str]]) {
+        assert_eq!(self.with("fault").len(), faults.len());
+        for words in faults {
+            assert_eq!(self.count("fault", words), 1, "{words:?}");
+        }
+    }
+}
+
+fn doctor() -> Findings {
+    Findings::of(&mut command("doctor --json"))
+}
+
+fn doctor_under_traffic(lab: &Lab) -> Findings {
+    traffic::offer(lab);
+    doctor()
+}
+
+pub(super) fn uncore_doctor_passes_a_sound_board(lab: &Lab) {
+    let findings = doctor_under_traffic(lab);
+    findings.assert_faults(&[]);
+    for pmu in lab.pmus() {
+        let all = format!("All {} counters count", pmu.full_set().len());
+        assert_eq!(findings.count("ok", &[&all]), 1);
+        for spi in pmu.spis.iter().filter(|_| !pmu.part.is_l2c()) {
+            assert_eq!(findings.count("ok", &[&format!("<0 {spi} 4> works")]), 1);
+        }
+    }
+    // An L2's interrupt cannot be made to fire.
+    let l2cs = lab.pmus().filter(|pmu| pmu.part.is_l2c()).count();
+    assert_eq!(findings.with("untested").len(), l2cs);
+    assert_eq!(
+        findings.count("untested", &["interrupt: Counters 0, 1"]),
+        l2cs
+    );
+}
+
+pub(super) fn uncore_doctor_calls_absent_interrupts_untested(lab: &Lab) {
+    let findings = doctor_under_traffic(lab);
+    findings.assert_faults(&[]);
+    assert_eq!(
+        findings.count("untested", &["6, 7: there is no interrupt"]),
+        1
+    );
+    assert_eq!(findings.count("ok", &["interrupt"]), 0);
+}
+
+pub(super) fn uncore_doctor_names_a_bad_devicetree(lab: &Lab) {
+    let findings = doctor();
+    match lab.board.name {
+        "cci-no-pmu" => findings.assert_faults(&[&["no devicetree node for its PMU", "overlay"]]),
+        "cci-disabled" => findings.assert_faults(&[&["devicetree:", "is disabled"]]),
+        "cci-unversioned" => findings.assert_faults(&[&["devicetree:", "arm,cci-400-pmu,r0"]]),
+        _ => return findings.assert_faults(&[&["There is no devicetree node", "overlay"]]),
+    }
+    assert_eq!(findings.count("untested", &["counters:"]), 1);
+}
+
+pub(super) fn uncore_doctor_names_a_failed_probe(_: &Lab) {
+    doctor().assert_faults(&[&["probe:", "did not take /cci@2c090000/pmu@"]]);
+}
+
+pub(super) fn uncore_doctor_names_a_missing_module(lab: &Lab) {
+    let module = lab.pmus().next().unwrap().module();
+    kernel::unload(module).unwrap();
+    doctor_under_traffic(lab).assert_faults(&[&["module:", &format!("`modprobe {module}`")]]);
+}
+
+pub(super) fn uncore_doctor_names_the_c_driver(lab: &Lab) {
+    let option = match lab.pmus().any(|pmu| pmu.part.is_cci()) {
+        true => "CONFIG_ARM_CCI_PMU",
+        false => "CONFIG_CACHE_L2X0_PMU",
+    };
+    let findings = doctor_under_traffic(lab);
+    findings.assert_faults(&[&["c-driver:", option]]);
+    assert_eq!(findings.count("ok", &["events:"]), 1);
+    assert_eq!(findings.count("untested", &["interrupt:"]), 1);
+}
+
+pub(super) fn uncore_doctor_names_a_missing_permission(_: &Lab) {
+    let findings = Findings::of(command("doctor --json").uid(NOBODY));
+    findings.assert_faults(&[&["permission:", "perf_event_paranoid"]]);
+    assert_eq!(findings.count("untested", &["counters:"]), 1);
+}
+
+pub(super) fn uncore_doctor_names_each_dead_interrupt(lab: &Lab) {
+    let pmu = lab.pmus().next().unwrap();
+    let dead = [0, 2].map(|output| {
+        pmu.model.route(output, None);
+        format!("<0 {} 4> does not work", pmu.spis[output])
+    });
+    let findings = doctor_under_traffic(lab);
+    findings.assert_faults(&[&[&dead[0], "devicetree"], &[&dead[1]]]);
+    assert_eq!(
+        findings.count("ok", &["> works"]),
+        pmu.spis.len() - dead.len()
+    );
+
+    // What the user pastes has the verdict, and the driver's own message.
+    let text = uncore::run("doctor").out;
+    assert!(
+        text.contains("FAULT") && text.contains("does not fire"),
+        "{text}"
+    );
+}
+
+pub(super) fn uncore_doctor_names_a_low_niden(lab: &Lab) {
+    let cci = lab.cci();
+    cci.model.set(Setting::Niden, 0);
+    let findings = doctor_under_traffic(lab);
+    findings.assert_faults(&[&["niden:", "NIDEN is probably low", "firmware"]]);
+    assert_eq!(
+        findings.count("fault", &["Cycles are counted"]),
+        usize::from(cci.part.is_cci400())
+    );
+    assert_eq!(findings.count("untested", &["counters:"]), 1);
+}
+
+pub(super) fn uncore_doctor_names_an_empty_port(lab: &Lab) {
+    // The devicetree has CPU 1 on port 4.
+    traffic::offer_on(&lab.cci(), 2..4);
+    let findings = doctor();
+    findings.assert_faults(&[&["ports: Port 4 seems empty", "CPU 1", "source=2, 3"]]);
+    assert_eq!(
+        findings.count("ok", &["count zero: source=0, 1.", "no source="]),
+        1
+    );
+}
+
+pub(super) fn uncore_doctor_names_aux_bit_20(lab: &Lab) {
+    let l2c = lab.l2c();
+    l2c.reload(|model| model.set(Setting::Aux, model.peek(AUX) & !AUX_EVENT_BUS));
+    if l2c.part == Part::L2c310 {
+        // The bit's state is reported even where it does no harm.
+        let findings = doctor_under_traffic(lab);
+        findings.assert_faults(&[]);
+        assert_eq!(
+            findings.count("ok", &["bit 20 (event monitor bus) is clear"]),
+            1
+        );
+        l2c.model.flip(Switch::L2c310NeedsEventBus, true);
+    }
+    let need = if l2c.part == Part::L220 {
+        "An L220 needs it"
+    } else {
+        "unconfirmed"
+    };
+    doctor_under_traffic(lab).assert_faults(&[&["aux-bit-20:", "is clear", "boot loader", need]]);
+
+    // With the bit set, a silence must have another cause.
+    l2c.reload(|model| model.set(Setting::Aux, model.peek(AUX) | AUX_EVENT_BUS));
+    l2c.model.set(Setting::Spniden, 0);
+    doctor_under_traffic(lab).assert_faults(&[&["events:", "is set", "SPNIDEN"]]);
+}
+
+pub(super) fn uncore_doctor_blames_nothing_on_counters_in_use(lab: &Lab) {
+    let _others = [0x7, 0x8].map(|config| lab.l2c().open(config));
+    let findings = doctor_under_traffic(lab);
+    findings.assert_faults(&[]);
+    assert_eq!(findings.count("untested", &["Another program"]), 1);
+}
+
+pub(super) fn uncore_doctor_names_lost_events(lab: &Lab) {
+    let l2c = lab.l2c();
+    let event = l2c.open(0x3);
+    l2c.model.burst(0x3, 1 << 33);
+    event.count();
+    drop(event);
+    doctor_under_traffic(lab).assert_faults(&[&["saturation:", "1 time"]]);
+}
