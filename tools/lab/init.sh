@@ -15,6 +15,9 @@ mkdir /dev/pts
 mount -t devpts devpts /dev/pts
 mount -t tmpfs tmpfs /tmp
 
+# The command line filtered out the kernel's own suites, which have now had their turn.
+printf '*' >/sys/module/kunit/parameters/filter_glob
+
 guest "$@"
 
 # Unloading must not warn, and turns what a module forgot into a leak. The

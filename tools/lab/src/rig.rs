@@ -6,7 +6,7 @@ use crate::{
     build::{
         devicetree,
         initramfs::Root,
-        kernel::{Flavour, Kernel},
+        kernel::{Flavour, Kernel, LOCKDEP},
     },
     console::{Console, Line},
     lab::Lab,
@@ -27,6 +27,7 @@ use std::{
     time::{Duration, Instant},
 };
 use suite::{
+    boards::EXYNOS4_STOCK,
     plan::{Arch, Board, Clock},
     protocol::{Job, Request},
 };
@@ -102,7 +103,9 @@ impl<'a> Rig<'a> {
 
     /// QEMU with the bare `board`.
     pub(crate) fn machine(&self, board: &Board) -> Command {
-        let mut qemu = cmd!(self.qemu, "-nodefaults", "-display", "none", "-no-reboot");
+        // A guest never ends by itself, so it must not outlive a lab that is killed.
+        let mut qemu = cmd!("setpriv", "--pdeathsig=KILL", self.qemu);
+        qemu.args(["-nodefaults", "-display", "none", "-no-reboot"]);
         qemu.args(["-machine", board.machine, "-cpu", board.cpu]);
         qemu.args(["-smp", &board.cpus.to_string(), "-audio", "none"]);
         // The most that RealView has in one piece. KASAN needs more.
@@ -142,11 +145,17 @@ impl<'a> Rig<'a> {
         let mut options = vec![
             format!("console={} maxcpus={}", board.console, board.cpus),
             // `lpj` skips the calibration of the delay loop.
-            "lpj=5000 kunit.enable=1 kunit.autorun=1".into(),
+            "lpj=5000".into(),
+            // One of the kernel's own suites warns under PREEMPT_RT. `/init` lifts the filter.
+            "kunit.enable=1 kunit.autorun=1 kunit.filter_glob=none".into(),
         ];
         if flavour.arch == Arch::Arm64 {
             // ARMv6 programs use these barriers, and the kernel would log each one.
             options.push("sysctl.abi.cp15_barrier=2".into());
+        }
+        if flavour.name == LOCKDEP.name && board.machine == EXYNOS4_STOCK.machine {
+            // Mainline starts an Exynos CPU under a lock that sleeps with PREEMPT_RT.
+            options.push("maxcpus=1".into());
         }
         if let Job::Shell = job {
             options.push("quiet".into());
