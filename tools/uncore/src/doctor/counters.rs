@@ -133,7 +133,7 @@ pub(super) fn check(
     }
     drop(holder);
     for counter in suspects {
-        if awaits_proof(pmu, counter) && Instant::now() < deadline {
+        if awaits_proof(pmu, counter) && Instant::now() < deadline + TURN {
             exercise(pmu, counter, busy, traffic)?;
         }
     }

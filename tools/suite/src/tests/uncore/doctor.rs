@@ -245,3 +245,20 @@ pub(super) fn uncore_doctor_names_lost_events(lab: &Lab) {
     drop(event);
     doctor_under_traffic(lab).assert_faults(&[&["saturation:", "1 time"]]);
 }
+
+pub(super) fn uncore_doctor_names_a_stuck_line_and_follows_swapped_ones(lab: &Lab) {
+    let cci = lab.cci();
+    cci.model.stick(0, true);
+    cci.model.route(1, Some(cci.spis[2]));
+    cci.model.route(2, Some(cci.spis[1]));
+    let findings = doctor_under_traffic(lab);
+    findings.assert_faults(&[&["Counter 1: interrupt <0 52 4> does not work"]]);
+    assert_eq!(
+        findings.count("ok", &["Counter 2: interrupt <0 54 4> works"]),
+        1
+    );
+    assert_eq!(
+        findings.count("ok", &["Counter 3: interrupt <0 53 4> works"]),
+        1
+    );
+}

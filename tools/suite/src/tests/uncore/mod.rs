@@ -50,6 +50,7 @@ pub(super) const TESTS: &[Test] = tests![
     (uncore_doctor_names_the_c_driver, [VEXPRESS_A9, CCI400_R0], drivers: MAINLINE),
     (uncore_doctor_names_a_missing_permission, [VEXPRESS_A9], modular: true),
     (uncore_doctor_names_each_dead_interrupt, [REALVIEW, CCI400_R0], modular: true),
+    (uncore_doctor_names_a_stuck_line_and_follows_swapped_ones, [CCI400_R0], modular: true),
     (uncore_doctor_names_a_low_niden, [CCI400_R0, CCI500], modular: true),
     (uncore_doctor_names_an_empty_port, [CCI400_R0], modular: true),
     (uncore_doctor_names_aux_bit_20, [REALVIEW, VEXPRESS_A9], modular: true),
