@@ -35,7 +35,6 @@ $(foreach user, $(uncore-users), $(eval RUSTFLAGS_$(user) := -L $(uncore-out) --
 RUSTFLAGS_$(uncore-kunit) += $(if $(KBUILD_EXTMOD),--cfg arm_uncore_external)
 $(addprefix $(obj)/, $(uncore-users)): $(uncore-out)/arm_uncore.o
 
-export ARM_UNCORE_DRIVERS := $(abspath $(src)/$(uncore-dir))
 export ARM_UNCORE_BINDINGS := $(abspath $(uncore-out)/sys/bindings_generated.rs)
 
 targets += $(addprefix $(uncore-lib)/sys/, bindings_generated.rs exports_generated.h)
