@@ -77,7 +77,9 @@ pub(crate) static CCI550: Variant = Variant {
 pub(crate) struct Cci<R> {
     variant: &'static Variant,
     control: R,
-    blocks: KVec<R>,
+    counters: CounterSet,
+    /// The last block stands in for those that do not exist, which spares each access a check.
+    blocks: [R; Counter::MAX],
 }
 
 impl<R: Registers<SIZE>> Cci<R> {
@@ -89,55 +91,41 @@ impl<R: Registers<SIZE>> Cci<R> {
     ) -> Result<Self> {
         let reported = control.io().read(PMCR).event_counters().get() as usize;
         let counters = reported.min(variant.event_counters) + usize::from(variant.cycles.is_some());
-        if counters == 0 {
-            return Err(ENODEV);
-        }
+        let last = counters.checked_sub(1).ok_or(ENODEV)?;
 
-        let mut blocks = KVec::with_capacity(counters, GFP_KERNEL)?;
-        for index in 0..counters {
-            blocks.push(map(index * variant.stride)?, GFP_KERNEL)?;
-        }
+        let [b0, b1, b2, b3, b4, b5, b6, b7] =
+            core::array::from_fn(|index| map(index.min(last) * variant.stride));
 
         Ok(Self {
             variant,
             control,
-            blocks,
+            counters: CounterSet::lowest(counters),
+            blocks: [b0?, b1?, b2?, b3?, b4?, b5?, b6?, b7?],
         })
     }
 
-    fn counters(&self) -> CounterSet {
-        CounterSet::lowest(self.blocks.len())
-    }
-
-    /// Calls `access` on the block of `counter`. The engine names no counter that does not exist.
-    #[inline]
-    fn with<T: Default>(&self, counter: Counter, access: impl FnOnce(&R) -> T) -> T {
-        self.blocks
-            .get(counter.index())
-            .map(access)
-            .unwrap_or_default()
+    fn block(&self, counter: Counter) -> &R {
+        &self.blocks[counter.index()]
     }
 
     fn select(&self, counter: Counter, code: u32) {
-        self.with(counter, |block| {
-            block.io().write_reg(EVENT_SELECT::from(code))
-        });
+        self.block(counter).io().write_reg(EVENT_SELECT::from(code));
     }
 
     fn enable(&self, counter: Counter, enable: bool) {
         let control = COUNTER_CONTROL::zeroed().with_enable(enable);
-        self.with(counter, |block| block.io().write_reg(control));
+        self.block(counter).io().write_reg(control);
     }
 
     fn write(&self, counter: Counter, value: u32) {
-        self.with(counter, |block| block.io().write_reg(COUNT::from(value)));
+        self.block(counter).io().write_reg(COUNT::from(value));
     }
 }
 
 impl<R: Registers<SIZE>> Hardware for Cci<R> {
     fn layout(&self) -> Layout {
         Layout {
-            counters: self.counters(),
+            counters: self.counters,
             fixed: self.variant.cycles,
             overflow: Overflow::Wraps,
             lines: Lines::PerCounter,
@@ -146,23 +134,23 @@ impl<R: Registers<SIZE>> Hardware for Cci<R> {
     }
 
     fn reset(&mut self, preload: impl Fn(Counter) -> u32) {
-        self.counters().for_each(|counter| self.stop(counter));
+        self.counters.for_each(|counter| self.stop(counter));
 
         if self.variant.gates_clocks {
             self.set_running(true);
-            for counter in self.counters() {
+            for counter in self.counters {
                 self.select(counter, CCI5XX_NO_EVENT);
                 self.enable(counter, true);
                 self.write(counter, preload(counter));
                 self.enable(counter, false);
             }
         } else {
-            self.counters()
+            self.counters
                 .for_each(|counter| self.write(counter, preload(counter)));
         }
 
         self.set_running(false);
-        self.acknowledge(self.counters());
+        self.acknowledge(self.counters);
     }
 
     fn set_running(&mut self, running: bool) {
@@ -191,7 +179,7 @@ impl<R: Registers<SIZE>> Hardware for Cci<R> {
     }
 
     fn read(&self, counter: Counter) -> u32 {
-        self.with(counter, |block| block.io().read(COUNT).into())
+        self.block(counter).io().read(COUNT).into()
     }
 
     fn take(&mut self, counter: Counter) -> u32 {
@@ -201,14 +189,14 @@ impl<R: Registers<SIZE>> Hardware for Cci<R> {
     }
 
     fn overflowed(&self, counters: CounterSet) -> CounterSet {
-        counters.matching(|counter| self.with(counter, |block| block.io().read(OVERFLOW).flag()))
+        counters.matching(|counter| self.block(counter).io().read(OVERFLOW).flag())
     }
 
     fn acknowledge(&mut self, counters: CounterSet) {
         for counter in counters {
-            self.with(counter, |block| {
-                block.io().write_reg(OVERFLOW::zeroed().with_flag(true))
-            });
+            self.block(counter)
+                .io()
+                .write_reg(OVERFLOW::zeroed().with_flag(true));
         }
     }
 }

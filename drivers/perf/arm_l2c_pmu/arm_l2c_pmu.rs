@@ -75,14 +75,31 @@ impl platform::Driver for L2cDriver {
         let l2c = l2c::L2c::new(Range::of_device(device).ok_or(EINVAL)?.map(0)?);
         let model = l2c.model().ok_or(ENODEV)?;
 
-        if core::ptr::eq(model, &events::L220) && !l2c.aux().event_bus() {
-            dev_warn!(
-                device,
-                "aux control bit 20 is clear; if counts are zero, set it before the cache is on\n"
-            );
-        }
-
+        explain_zeros(device, &l2c);
         Ok((l2c, model))
+    }
+}
+
+/// Names what may make this controller count nothing, since a zero looks like any other count.
+fn explain_zeros(device: &Device, l2c: &l2c::L2c<Mapping<{ regs::SIZE }>>) {
+    const EVENT_BUS: &str =
+        "aux control bit 20 is clear; if counts are zero, set it before the cache is on";
+
+    let id = l2c.id();
+    let is_l220 = id.part() == regs::PART_L220;
+
+    // The L220 is reported to need the bit. The L2C-310 seems not to.
+    match l2c.aux().event_bus() {
+        false if is_l220 => dev_warn!(device, "{EVENT_BUS}\n"),
+        false => dev_info!(device, "{EVENT_BUS}\n"),
+        true => {}
+    }
+
+    if !is_l220 && (regs::RELEASE_L310_R0P0 + 1..regs::RELEASE_L310_R3P3).contains(&id.release()) {
+        dev_info!(
+            device,
+            "events 0xa to 0xf are unconfirmed on this release, and may read zero\n"
+        );
     }
 }
 

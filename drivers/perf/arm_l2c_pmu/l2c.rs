@@ -52,7 +52,7 @@ impl<R: Registers<SIZE>> L2c<R> {
 
     /// Goes by the cache ID, as the C driver does, since devicetrees name the wrong part at times.
     pub(crate) fn model(&self) -> Option<&'static Model> {
-        let id = self.registers.io().read(CACHE_ID);
+        let id = self.id();
 
         match (id.part().get(), id.release().get()) {
             (PART_L220, _) => Some(&events::L220),
@@ -60,6 +60,10 @@ impl<R: Registers<SIZE>> L2c<R> {
             (PART_L310, _) => Some(&events::L310),
             _ => None,
         }
+    }
+
+    pub(crate) fn id(&self) -> CACHE_ID {
+        self.registers.io().read(CACHE_ID)
     }
 
     pub(crate) fn aux(&self) -> AUX_CONTROL {

@@ -107,30 +107,13 @@ impl<H: Hardware> Bank<H> {
     pub fn commit(&mut self, schedule: &mut Schedule) {
         self.trust_registers();
 
-        let Changes {
-            wanted,
-            touched,
-            reassigned,
-        } = schedule.commit();
-        let recoded = reassigned.matching(|c| schedule.code(c) != self.codes[c]);
-        let staying = (self.live & wanted) - recoded;
-
-        if !staying.is_empty() {
-            self.stop(self.live - staying);
-        } else if !self.live.is_empty() {
-            self.hw.set_running(false);
-        }
-        self.sample(self.live & touched);
-
-        self.live = wanted;
-        if wanted.is_empty() {
-            return;
-        }
-        if self.started != wanted || !recoded.is_empty() {
-            self.program(schedule, recoded);
-        }
-        if staying.is_empty() {
-            self.hw.set_running(true);
+        let changes = schedule.commit();
+        if !self.live.is_empty() && !changes.wanted.is_empty() {
+            self.rearrange(schedule, changes);
+        } else if changes.wanted.is_empty() {
+            self.halt();
+        } else {
+            self.launch(schedule, changes);
         }
     }
 
@@ -159,7 +142,7 @@ impl<H: Hardware> Bank<H> {
     #[inline(never)]
     fn read_difference(&mut self, claim: Claim) -> u64 {
         self.refresh([claim].into_iter().collect());
-        self.reading(Some(claim))
+        self.reading(claim)
     }
 
     /// Returns whether [`Self::tick`] has work.
@@ -263,16 +246,18 @@ impl<H: Hardware> Bank<H> {
 
     /// Returns the value of `claim` at the last sample. Only changes in it have a meaning.
     #[inline]
-    pub(super) fn reading(&self, claim: Option<Claim>) -> u64 {
-        let Some(claim) = claim else { return 0 };
-        let minus = claim.minus.map_or(0, |counter| self.totals.get(counter));
+    pub(super) fn reading(&self, claim: Claim) -> u64 {
+        let plus = self.totals.get(claim.plus);
 
-        self.totals.get(claim.plus).wrapping_sub(minus)
+        claim
+            .minus
+            .map_or(plus, |minus| plus.wrapping_sub(self.totals.get(minus)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn sample(&mut self, counters: CounterSet) {
-        for counter in counters {
+        // The highest bit takes fewer instructions to find than the lowest.
+        for counter in counters.rev() {
             self.totals.sample(&mut self.hw, counter);
         }
     }
@@ -301,12 +286,56 @@ impl<H: Hardware> Bank<H> {
         }
     }
 
-    /// Makes the started counters the live ones, of which `recoded` get a new code.
+    /// Stops every counter at the same instant.
+    #[inline(always)]
+    fn halt(&mut self) {
+        let live = core::mem::take(&mut self.live);
+
+        if !live.is_empty() {
+            self.hw.set_running(false);
+            self.sample(live);
+        }
+    }
+
+    /// Starts the wanted counters at the same instant. None is live.
+    #[inline(always)]
+    fn launch(&mut self, schedule: &Schedule, changes: Changes) {
+        self.live = changes.wanted;
+        if self.started != changes.wanted || !changes.reassigned.is_empty() {
+            self.program(schedule, changes.reassigned);
+        }
+        self.hw.set_running(true);
+    }
+
+    /// Goes from some live counters to others.
     #[inline(never)]
-    fn program(&mut self, schedule: &Schedule, recoded: CounterSet) {
+    fn rearrange(&mut self, schedule: &Schedule, changes: Changes) {
+        let staying = (self.live & changes.wanted) - self.recoded(schedule, changes.reassigned);
+        if staying.is_empty() {
+            self.halt();
+            self.launch(schedule, changes);
+            return;
+        }
+
+        self.stop(self.live - staying);
+        self.sample(self.live & changes.touched);
+        self.live = changes.wanted;
+        self.program(schedule, changes.reassigned);
+    }
+
+    /// Returns those of `counters` that are not programmed as `schedule` says.
+    fn recoded(&self, schedule: &Schedule, counters: CounterSet) -> CounterSet {
+        counters.matching(|counter| schedule.code(counter) != self.codes[counter])
+    }
+
+    /// Makes the started counters the live ones, of which `reassigned` may have a new code.
+    #[inline(never)]
+    fn program(&mut self, schedule: &Schedule, reassigned: CounterSet) {
+        let recoded = self.recoded(schedule, reassigned);
         for counter in recoded {
             self.codes[counter] = schedule.code(counter);
         }
+
         self.stop(self.started - self.live);
         self.start(recoded | (self.live - self.started));
     }

@@ -136,6 +136,15 @@ impl Iterator for CounterSet {
     }
 }
 
+impl DoubleEndedIterator for CounterSet {
+    #[inline]
+    fn next_back(&mut self) -> Option<Counter> {
+        let counter = Counter::new(self.0.checked_ilog2()? as usize)?;
+        *self -= counter;
+        Some(counter)
+    }
+}
+
 impl<T: Into<Self>> ops::BitOr<T> for CounterSet {
     type Output = Self;
 

@@ -60,6 +60,7 @@ impl FromIterator<Claim> for Claims {
 }
 
 /// What a batch of changes asks of the hardware.
+#[derive(Clone, Copy)]
 pub(super) struct Changes {
     /// The counters that have users.
     pub(super) wanted: CounterSet,

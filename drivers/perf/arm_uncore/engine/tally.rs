@@ -15,7 +15,7 @@ use super::{
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
     claim: Option<Claim>,
-    /// The reading of `claim` up to which everything has been handed out.
+    /// The reading of `claim` up to which everything has been handed out. With no claim, the dip.
     mark: u64,
 }
 
@@ -29,27 +29,30 @@ impl Tally {
     /// Returns what the event has gained since the last call, as far as `bank` has sampled.
     #[inline]
     pub fn collect<H: Hardware>(&mut self, bank: &Bank<H>) -> u64 {
-        self.collect_up_to(bank.reading(self.claim))
+        self.claim
+            .map_or(0, |claim| self.collect_up_to(bank.reading(claim)))
     }
 
     /// Like [`Self::collect`], but samples the event's counters first.
     #[inline(always)]
     pub fn read<H: Hardware>(&mut self, bank: &mut Bank<H>) -> u64 {
-        match self.claim {
-            Some(claim) => self.collect_up_to(bank.read(claim)),
-            None => 0,
-        }
+        self.claim
+            .map_or(0, |claim| self.collect_up_to(bank.read(claim)))
     }
 
     /// Like [`Self::collect`], then follows `claim`. Call it straight after [`Bank::commit`].
     #[inline]
     pub fn follow<H: Hardware>(&mut self, bank: &Bank<H>, claim: Option<Claim>) -> u64 {
-        let reading = bank.reading(self.claim);
-        let gain = self.collect_up_to(reading);
-        let dip = self.mark.wrapping_sub(reading);
+        let mut gain = 0;
 
-        self.claim = claim;
-        self.mark = bank.reading(claim).wrapping_add(dip);
+        if let Some(old) = core::mem::replace(&mut self.claim, claim) {
+            let reading = bank.reading(old);
+            gain = self.collect_up_to(reading);
+            self.mark = self.mark.wrapping_sub(reading);
+        }
+        if let Some(new) = claim {
+            self.mark = self.mark.wrapping_add(bank.reading(new));
+        }
         gain
     }
 

@@ -73,11 +73,13 @@ impl Totals {
     /// Returns a total, which is up to date unless its counter has gone all the way round.
     #[inline(always)]
     pub(super) fn sample(&mut self, hw: &mut impl Hardware, counter: Counter) -> u64 {
-        match hw.read(counter) {
-            u32::MAX => self.sample_at_maximum(hw, counter),
-            value => self.advance(counter, value),
+        let value = hw.read(counter);
+
+        // One comparison finds both a wrap and a counter at its maximum.
+        if value.wrapping_add(1) <= self.totals[counter].register {
+            return self.sample_near_overflow(hw, counter, value);
         }
-        self.get(counter)
+        self.advance(counter, value)
     }
 
     /// Samples the `live` counters, and gives every counter its whole range to run in.
@@ -104,34 +106,42 @@ impl Totals {
                 // The counter has reached zero. How far it is past that, the next sample tells.
                 self.advance(counter, u32::MAX);
                 self.advance(counter, 0);
+                self.accounted |= counter;
             } else {
                 self.drain(hw, counter);
             }
         }
     }
 
-    #[inline]
-    fn advance(&mut self, counter: Counter, value: u32) {
+    #[inline(always)]
+    fn advance(&mut self, counter: Counter, value: u32) -> u64 {
         let total = &mut self.totals[counter];
-        let (gain, wrapped) = value.overflowing_sub(total.register);
 
-        total.events = total.events.wrapping_add(gain.into());
+        total.events = total
+            .events
+            .wrapping_add(value.wrapping_sub(total.register).into());
         total.register = value;
-        if wrapped {
-            self.accounted |= counter;
-        }
+        total.events
     }
 
     #[cold]
-    fn sample_at_maximum(&mut self, hw: &mut impl Hardware, counter: Counter) {
-        self.advance(counter, u32::MAX);
+    fn sample_near_overflow(
+        &mut self,
+        hw: &mut impl Hardware,
+        counter: Counter,
+        value: u32,
+    ) -> u64 {
+        self.advance(counter, value);
 
-        if !self.wraps() {
+        if value != u32::MAX {
+            self.accounted |= counter;
+        } else if !self.wraps() {
             self.drain(hw, counter);
         } else if !self.seen_to_wrap {
             let flagged = hw.overflowed(counter.into());
             self.fold(hw, flagged);
         }
+        self.get(counter)
     }
 
     fn check_wrap(&mut self, hw: &impl Hardware, overflowed: Counter) {

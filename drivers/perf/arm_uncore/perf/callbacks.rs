@@ -25,29 +25,21 @@ use kernel::{
 
 /// Lets the first `read` of a group read serve every member, and the others return at once.
 ///
-/// The lock of the owner's context allows one group read at a time. Whatever else changes these
-/// fields only makes members be read one by one, or again.
-pub(super) struct GroupRead {
-    /// The CPU that is reading a group, or [`Self::NONE`].
-    cpu: Atomic<u32>,
-    /// The address of the leader whose group it has read.
-    done: Atomic<usize>,
-}
+/// It holds [`Self::IDLE`], or the odd number that [`Self::begun_here`] gives on the reading CPU, or
+/// the address of the leader whose group has been read. The lock of the owner's context allows one
+/// group read at a time. Whatever else changes the value only makes members be read one by one.
+pub(super) struct GroupRead(Atomic<usize>);
 
 impl GroupRead {
-    const NONE: u32 = u32::MAX;
+    const IDLE: usize = 0;
 
     pub(super) fn new() -> Self {
-        Self {
-            cpu: Atomic::new(Self::NONE),
-            done: Atomic::new(0),
-        }
+        Self(Atomic::new(Self::IDLE))
     }
 
     #[inline]
-    fn is_on_this_cpu(&self) -> bool {
-        let cpu = self.cpu.load(Relaxed);
-        cpu != Self::NONE && cpu == u32::from(CpuId::current())
+    fn begun_here() -> usize {
+        ((CpuId::current().as_u32() as usize) << 1) | 1
     }
 }
 
@@ -55,7 +47,7 @@ impl<T: Operations> Pmu<T> {
     /// Fills in the callbacks of `pmu`.
     pub(super) fn set_callbacks(pmu: &mut bindings::pmu) {
         pmu.event_init = Some(Self::event_init);
-        pmu.pmu_disable = Some(Self::begin_batch);
+        pmu.pmu_disable = Some(Self::do_nothing);
         pmu.pmu_enable = Some(Self::end_batch);
         pmu.add = Some(Self::add);
         pmu.del = Some(Self::del);
@@ -64,7 +56,7 @@ impl<T: Operations> Pmu<T> {
         pmu.read = Some(Self::read);
         pmu.start_txn = Some(Self::start_txn);
         pmu.commit_txn = Some(Self::commit_txn);
-        pmu.cancel_txn = Some(Self::cancel_txn);
+        pmu.cancel_txn = Some(Self::do_nothing);
     }
 
     /// # Safety
@@ -78,23 +70,13 @@ impl<T: Operations> Pmu<T> {
         unsafe { &mut *self.batch.get() }
     }
 
-    /// # Safety
-    ///
-    /// Only the core may call this, as `pmu::pmu_disable`.
-    unsafe extern "C" fn begin_batch(pmu: *mut bindings::pmu) {
-        // SAFETY: The core passes the PMU whose callback it calls.
-        let this = unsafe { Self::from_raw(pmu) };
-
-        if this.owner.is_moving() {
-            // SAFETY: The core has interrupts off.
-            this.keep_events_off(unsafe { LocalInterruptDisabled::assume_disabled() });
-        }
-    }
+    /// A batch needs no opening, and the core itself removes the members of a group that failed.
+    pub(super) extern "C" fn do_nothing(_pmu: *mut bindings::pmu) {}
 
     /// # Safety
     ///
     /// Only the core may call this, as `pmu::pmu_enable`.
-    unsafe extern "C" fn end_batch(pmu: *mut bindings::pmu) {
+    pub(super) unsafe extern "C" fn end_batch(pmu: *mut bindings::pmu) {
         // SAFETY: The core passes the PMU whose callback it calls.
         let this = unsafe { Self::from_raw(pmu) };
         // SAFETY: The core has interrupts off.
@@ -103,10 +85,6 @@ impl<T: Operations> Pmu<T> {
         if this.owner.is(CpuId::current().into()) {
             // SAFETY: This CPU is the owner.
             unsafe { this.batch() }.commit(&this.driver, irq);
-
-            if this.owner.is_moving() {
-                this.hand_over_if_empty(irq);
-            }
         }
     }
 
@@ -146,13 +124,19 @@ impl<T: Operations> Pmu<T> {
     /// Only the core may call this, as `pmu::read`.
     unsafe extern "C" fn read(event: *mut bindings::perf_event) {
         // SAFETY: The core passes a valid event of the PMU whose callback it calls.
-        let this = unsafe { Self::from_raw((*event).pmu) };
+        let (this, leader) = unsafe { (Self::from_raw((*event).pmu), (*event).group_leader) };
+
+        let progress = this.group_read.0.load(Relaxed);
+        if progress == leader.addr() {
+            return;
+        }
+
         // SAFETY: The core has interrupts off.
         let irq = unsafe { LocalInterruptDisabled::assume_disabled() };
 
-        if this.group_read.is_on_this_cpu() {
-            // SAFETY: The event is valid and running, and this CPU is in a group read.
-            unsafe { this.read_group(irq, event) };
+        if progress != GroupRead::IDLE && progress == GroupRead::begun_here() {
+            // SAFETY: The event is running, and this CPU is in a group read.
+            unsafe { this.read_group(irq, leader) };
         } else {
             // SAFETY: The event is ours, and the caller holds a reference to it. Nothing revokes
             // it, as the PMU waits for its events before it is unregistered.
@@ -162,15 +146,10 @@ impl<T: Operations> Pmu<T> {
 
     /// # Safety
     ///
-    /// `event` must be a running event of ours, and this CPU must be in a group read.
+    /// `leader` must lead a running event of ours, and this CPU must be in a group read.
     #[inline(never)]
-    unsafe fn read_group(&self, irq: &LocalInterruptDisabled, event: *mut bindings::perf_event) {
-        // SAFETY: The event is valid.
-        let leader = unsafe { (*event).group_leader };
-        if self.group_read.done.load(Relaxed) == leader.addr() {
-            return;
-        }
-        self.group_read.done.store(leader.addr(), Relaxed);
+    unsafe fn read_group(&self, irq: &LocalInterruptDisabled, leader: *mut bindings::perf_event) {
+        self.group_read.0.store(leader.addr(), Relaxed);
 
         // SAFETY: A group read holds the lock of the context in which our events run.
         let members = unsafe { raw::group(leader) }
@@ -190,8 +169,7 @@ impl<T: Operations> Pmu<T> {
             // SAFETY: The core passes the PMU whose callback it calls.
             let group_read = &unsafe { Self::from_raw(pmu) }.group_read;
 
-            group_read.done.store(0, Relaxed);
-            group_read.cpu.store(CpuId::current().into(), Relaxed);
+            group_read.0.store(GroupRead::begun_here(), Relaxed);
         }
     }
 
@@ -202,10 +180,7 @@ impl<T: Operations> Pmu<T> {
         // SAFETY: The core passes the PMU whose callback it calls.
         let group_read = &unsafe { Self::from_raw(pmu) }.group_read;
 
-        group_read.cpu.store(GroupRead::NONE, Relaxed);
+        group_read.0.store(GroupRead::IDLE, Relaxed);
         0
     }
-
-    /// The core has already removed the members that it added.
-    extern "C" fn cancel_txn(_pmu: *mut bindings::pmu) {}
 }

@@ -41,6 +41,8 @@ use kernel::{
     }, //
 };
 
+type BatchCallback = unsafe extern "C" fn(*mut bindings::pmu);
+
 const NOBODY: u32 = u32::MAX;
 
 /// Marks an event in `event_caps`, far above the bits that the core uses. Software members of our
@@ -88,17 +90,43 @@ impl Owner {
     pub(super) fn is(&self, cpu: u32) -> bool {
         self.cpu.load(Acquire) == cpu
     }
-
-    #[inline]
-    pub(super) fn is_moving(&self) -> bool {
-        self.from.load(Relaxed) != NOBODY
-    }
 }
 
 impl<T: Operations> Pmu<T> {
+    /// # Safety
+    ///
+    /// Only the core may call this, as `pmu::pmu_disable`.
+    unsafe extern "C" fn begin_moving_batch(pmu: *mut bindings::pmu) {
+        // SAFETY: The core passes the PMU whose callback it calls, with interrupts off.
+        unsafe { Self::from_raw(pmu).keep_events_off(LocalInterruptDisabled::assume_disabled()) };
+    }
+
+    /// # Safety
+    ///
+    /// Only the core may call this, as `pmu::pmu_enable`.
+    unsafe extern "C" fn end_moving_batch(pmu: *mut bindings::pmu) {
+        // SAFETY: Our caller meets the same requirements.
+        unsafe { Self::end_batch(pmu) };
+        // SAFETY: The core passes the PMU whose callback it calls, with interrupts off.
+        unsafe {
+            Self::from_raw(pmu).hand_over_if_empty(LocalInterruptDisabled::assume_disabled())
+        };
+    }
+
+    /// Sets what the core calls around a batch, so that only a move pays for the work of one.
+    fn set_batch_callbacks(&self, begin: BatchCallback, end: BatchCallback) {
+        let pmu = self.as_raw();
+
+        // SAFETY: The PMU is valid, and the hotplug lock keeps out other writers. The core calls
+        // either the old function or the new, and any pair of them is right.
+        unsafe {
+            (&raw mut (*pmu).pmu_disable).write_volatile(Some(begin));
+            (&raw mut (*pmu).pmu_enable).write_volatile(Some(end));
+        }
+    }
+
     /// Saves or puts back which events are off. The core is about to change this CPU's events.
-    #[cold]
-    pub(super) fn keep_events_off(&self, irq: &LocalInterruptDisabled) {
+    fn keep_events_off(&self, irq: &LocalInterruptDisabled) {
         let cpu = u32::from(CpuId::current());
         let (saving, restoring) = (
             self.owner.from.load(Relaxed) == cpu,
@@ -130,8 +158,7 @@ impl<T: Operations> Pmu<T> {
 
     /// Returns whether this CPU is being left and has no event any more. If so, it stops being the
     /// owner. No batch may be open.
-    #[cold]
-    pub(super) fn hand_over_if_empty(&self, irq: &LocalInterruptDisabled) -> bool {
+    fn hand_over_if_empty(&self, irq: &LocalInterruptDisabled) -> bool {
         if self.owner.from.load(Relaxed) != u32::from(CpuId::current()) {
             return false;
         }
@@ -152,7 +179,7 @@ impl<T: Operations> Pmu<T> {
         unsafe { bindings::arm_uncore_pmu_context(self.as_raw(), CpuId::current().into()) }
     }
 
-    /// Moves the events, which must be open, from this CPU.
+    /// Moves the events from this CPU.
     fn move_events(&self, from: CpuId, to: CpuId) {
         for _ in 0..PATIENCE_MS {
             if !self.open.lock().any_on_the_way() {
@@ -163,6 +190,7 @@ impl<T: Operations> Pmu<T> {
 
         self.owner.to.store(to.into(), Relaxed);
         self.owner.from.store(from.into(), Relaxed);
+        self.set_batch_callbacks(Self::begin_moving_batch, Self::end_moving_batch);
 
         // A second pass is needed only for an event that arrived during the first.
         while !{ self.hand_over_if_empty(&local_interrupt_disable()) } {
@@ -170,6 +198,7 @@ impl<T: Operations> Pmu<T> {
             unsafe { bindings::perf_pmu_migrate_context(self.as_raw(), from.into(), to.into()) };
         }
 
+        self.set_batch_callbacks(Self::do_nothing, Self::end_batch);
         self.owner.from.store(NOBODY, Relaxed);
         self.owner.to.store(NOBODY, Relaxed);
     }

@@ -21,7 +21,7 @@ const MODE: bindings::hrtimer_mode = bindings::hrtimer_mode_HRTIMER_MODE_REL_PIN
 
 /// What a [`Timer`] calls.
 pub trait Handler: Send + Sync + 'static {
-    /// Runs in the timer's interrupt. Returns whether to run again, one period from now.
+    /// Runs in the timer's interrupt. Returns whether to run again, within one period from now.
     fn tick(&self, irq: &LocalInterruptDisabled) -> bool;
 }
 
@@ -58,7 +58,9 @@ impl<T: Handler> Timer<T> {
         })
     }
 
-    /// Makes the next tick come on this CPU, one period from now.
+    /// Makes the first tick come on this CPU, one period from now.
+    ///
+    /// The timer must be stopped, or its handler must have decided not to run again.
     pub fn start(&self) {
         self.expire_in(self.period);
     }
@@ -102,11 +104,13 @@ impl<T: Handler> Timer<T> {
         // SAFETY: A hard timer expires with interrupts off.
         let irq = unsafe { LocalInterruptDisabled::assume_disabled() };
 
-        // `hrtimer_forward` would race with a `start` on another CPU.
-        if this.handler.tick(irq) {
-            this.start();
+        if !this.handler.tick(irq) {
+            return bindings::hrtimer_restart::HRTIMER_NORESTART;
         }
-        bindings::hrtimer_restart::HRTIMER_NORESTART
+
+        // SAFETY: The timer is set up, and this is its callback.
+        unsafe { bindings::hrtimer_forward(timer, bindings::ktime_get(), this.period.as_nanos()) };
+        bindings::hrtimer_restart::HRTIMER_RESTART
     }
 }
 
