@@ -75,7 +75,7 @@ impl<H: Hardware> Rig<H> {
         self.bank.commit(&mut self.schedule);
 
         let mut tally = Tally::default();
-        let count = tally.follow(&self.bank, Some(claim));
+        let count = tally.follow(&self.bank, Some(claim)).unwrap_or(0);
         Ok(Event { tally, count })
     }
 
@@ -99,7 +99,7 @@ impl<H: Hardware> Rig<H> {
             self.schedule.release(claim);
         }
         self.bank.commit(&mut self.schedule);
-        event.count + event.tally.follow(&self.bank, None)
+        event.count + event.tally.follow(&self.bank, None).unwrap_or(0)
     }
 
     /// Runs the handler of each line that has fired. Fails if that leaves one high.

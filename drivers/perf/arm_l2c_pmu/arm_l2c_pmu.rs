@@ -34,6 +34,9 @@ use kernel::{
     prelude::*, //
 };
 
+/// The one release that is known to have every event.
+const RELEASE_L310_R3P3: u32 = 9;
+
 struct L2cDriver;
 
 kernel::of_device_table!(
@@ -95,7 +98,7 @@ fn explain_zeros(device: &Device, l2c: &l2c::L2c<Mapping<{ regs::SIZE }>>) {
         true => {}
     }
 
-    if !is_l220 && (regs::RELEASE_L310_R0P0 + 1..regs::RELEASE_L310_R3P3).contains(&id.release()) {
+    if !is_l220 && (regs::RELEASE_L310_R0P0 + 1..RELEASE_L310_R3P3).contains(&id.release()) {
         dev_info!(
             device,
             "events 0xa to 0xf are unconfirmed on this release, and may read zero\n"

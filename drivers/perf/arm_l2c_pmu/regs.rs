@@ -11,7 +11,6 @@ pub(crate) const SIZE: usize = 0x224;
 pub(crate) const PART_L220: u32 = 2;
 pub(crate) const PART_L310: u32 = 3;
 pub(crate) const RELEASE_L310_R0P0: u32 = 0;
-pub(crate) const RELEASE_L310_R3P3: u32 = 9;
 
 /// The value of `COUNTER_CONFIG`'s `interrupt` that raises the flag at an overflow.
 pub(crate) const ON_OVERFLOW: u32 = 2;

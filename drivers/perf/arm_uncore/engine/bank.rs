@@ -128,21 +128,11 @@ impl<H: Hardware> Bank<H> {
         self.sample(claims.minus);
     }
 
-    /// Samples the counters of one claim, and returns its reading.
+    /// Samples `counter`, and returns its total.
     #[inline(always)]
-    pub(super) fn read(&mut self, claim: Claim) -> u64 {
-        if claim.minus.is_some() {
-            return self.read_difference(claim);
-        }
-
+    pub(super) fn read(&mut self, counter: Counter) -> u64 {
         self.trust_registers();
-        self.totals.sample(&mut self.hw, claim.plus)
-    }
-
-    #[inline(never)]
-    fn read_difference(&mut self, claim: Claim) -> u64 {
-        self.refresh([claim].into_iter().collect());
-        self.reading(claim)
+        self.totals.sample(&mut self.hw, counter)
     }
 
     /// Returns whether [`Self::tick`] has work.

@@ -36,20 +36,35 @@ impl Tally {
     /// Like [`Self::collect`], but samples the event's counters first.
     #[inline(always)]
     pub fn read<H: Hardware>(&mut self, bank: &mut Bank<H>) -> u64 {
-        self.claim
-            .map_or(0, |claim| self.collect_up_to(bank.read(claim)))
+        match self.claim {
+            // One counter cannot dip, and needs no set to be sampled from.
+            Some(Claim { plus, minus: None }) => {
+                let reading = bank.read(plus);
+                reading.wrapping_sub(core::mem::replace(&mut self.mark, reading))
+            }
+            _ => self.read_any(bank),
+        }
     }
 
-    /// Like [`Self::collect`], then follows `claim`. Call it straight after [`Bank::commit`].
-    #[inline]
-    pub fn follow<H: Hardware>(&mut self, bank: &Bank<H>, claim: Option<Claim>) -> u64 {
-        let mut gain = 0;
+    #[inline(never)]
+    fn read_any<H: Hardware>(&mut self, bank: &mut Bank<H>) -> u64 {
+        bank.refresh(self.claim.into_iter().collect());
+        self.collect(bank)
+    }
 
-        if let Some(old) = core::mem::replace(&mut self.claim, claim) {
+    /// Follows `claim` from now on. Call it straight after [`Bank::commit`].
+    ///
+    /// If the event was running, returns what [`Self::collect`] would have.
+    #[inline]
+    pub fn follow<H: Hardware>(&mut self, bank: &Bank<H>, claim: Option<Claim>) -> Option<u64> {
+        let gain = core::mem::replace(&mut self.claim, claim).map(|old| {
             let reading = bank.reading(old);
-            gain = self.collect_up_to(reading);
+            let gain = self.collect_up_to(reading);
+
             self.mark = self.mark.wrapping_sub(reading);
-        }
+            gain
+        });
+
         if let Some(new) = claim {
             self.mark = self.mark.wrapping_add(bank.reading(new));
         }

@@ -124,31 +124,35 @@ impl<T: Operations> Pmu<T> {
     /// Only the core may call this, as `pmu::read`.
     unsafe extern "C" fn read(event: *mut bindings::perf_event) {
         // SAFETY: The core passes a valid event of the PMU whose callback it calls.
-        let (this, leader) = unsafe { (Self::from_raw((*event).pmu), (*event).group_leader) };
+        let this = unsafe { Self::from_raw((*event).pmu) };
 
         let progress = this.group_read.0.load(Relaxed);
-        if progress == leader.addr() {
-            return;
+        if progress != GroupRead::IDLE {
+            // SAFETY: The event is valid.
+            let leader = unsafe { (*event).group_leader };
+
+            if progress == leader.addr() {
+                return;
+            } else if progress == GroupRead::begun_here() {
+                // SAFETY: The event is running, and this CPU is in a group read.
+                return unsafe { this.read_group(leader) };
+            }
         }
 
         // SAFETY: The core has interrupts off.
         let irq = unsafe { LocalInterruptDisabled::assume_disabled() };
-
-        if progress != GroupRead::IDLE && progress == GroupRead::begun_here() {
-            // SAFETY: The event is running, and this CPU is in a group read.
-            unsafe { this.read_group(irq, leader) };
-        } else {
-            // SAFETY: The event is ours, and the caller holds a reference to it. Nothing revokes
-            // it, as the PMU waits for its events before it is unregistered.
-            this.driver.read(irq, unsafe { Event::from_raw(event) });
-        }
+        // SAFETY: The event is ours, and the caller holds a reference to it. Nothing revokes it, as
+        // the PMU waits for its events before it is unregistered.
+        this.driver.read(irq, unsafe { Event::from_raw(event) });
     }
 
     /// # Safety
     ///
     /// `leader` must lead a running event of ours, and this CPU must be in a group read.
     #[inline(never)]
-    unsafe fn read_group(&self, irq: &LocalInterruptDisabled, leader: *mut bindings::perf_event) {
+    unsafe fn read_group(&self, leader: *mut bindings::perf_event) {
+        // SAFETY: A group read has interrupts off.
+        let irq = unsafe { LocalInterruptDisabled::assume_disabled() };
         self.group_read.0.store(leader.addr(), Relaxed);
 
         // SAFETY: A group read holds the lock of the context in which our events run.

@@ -174,7 +174,9 @@ impl<H: Hardware + Send + 'static> perf::Operations for Uncore<H> {
 
         for (event, claim) in changed {
             if let Some((state, tally)) = state.with(&event.data().tally) {
-                publish(event, tally.follow(&state.bank, claim));
+                if let Some(gain) = tally.follow(&state.bank, claim) {
+                    event.add_count(gain);
+                }
             }
         }
 
@@ -192,7 +194,7 @@ impl<H: Hardware + Send + 'static> perf::Operations for Uncore<H> {
         };
 
         if let Some((state, tally)) = state.with(&event.data().tally) {
-            publish(event, tally.read(&mut state.bank));
+            event.add_count(tally.read(&mut state.bank));
         }
     }
 
@@ -212,17 +214,10 @@ impl<H: Hardware + Send + 'static> perf::Operations for Uncore<H> {
             .collect();
         state.bank.refresh(claims);
 
-        for event in events {
+        events.for_each(|event| {
             if let Some((state, tally)) = state.with(&event.data().tally) {
-                publish(event, tally.collect(&state.bank));
+                event.add_count(tally.collect(&state.bank));
             }
-        }
-    }
-}
-
-#[inline]
-fn publish<T: perf::Operations>(event: &Event<T>, gain: u64) {
-    if gain != 0 {
-        event.add_count(gain);
+        });
     }
 }

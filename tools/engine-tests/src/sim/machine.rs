@@ -153,7 +153,7 @@ impl Machine {
         self.account_for_call();
         for event in &mut self.events {
             if event.claim != event.tally.claim() {
-                let gain = event.tally.follow(&self.bank, event.claim);
+                let gain = event.tally.follow(&self.bank, event.claim).unwrap_or(0);
                 event.add(gain);
             }
         }
