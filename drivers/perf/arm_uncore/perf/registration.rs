@@ -14,6 +14,7 @@ use crate::sys::{
     bindings,
     cpu,
     hotplug,
+    mutex::new_shared_mutex,
     sysfs, //
 };
 use core::{
@@ -26,7 +27,6 @@ use kernel::{
     cpu::CpuId,
     device::Device,
     error::to_result,
-    new_mutex,
     prelude::*,
     sync::{
         aref::ARef,
@@ -181,7 +181,7 @@ impl<T: Operations> Registration<T> {
                 owner: Owner::new(setup.owner),
                 group_read: GroupRead::new(),
                 batch: UnsafeCell::new(Batch::new(schedule)),
-                open <- new_mutex!(Open::new()),
+                open <- new_shared_mutex!(Open::new(), c"uncore_events"),
                 driver <- driver,
             }),
             GFP_KERNEL,

@@ -4,14 +4,16 @@
 //!
 //! [`kernel::irq::Registration`] offers neither.
 
-use super::bindings;
+use super::{
+    bindings,
+    mutex::new_shared_mutex, //
+};
 use core::ptr;
 use kernel::{
     container_of,
     cpu::CpuId,
     error::to_result,
     interrupt::LocalInterruptDisabled,
-    new_mutex,
     platform,
     prelude::*,
     sync::Mutex,
@@ -69,7 +71,7 @@ impl<T: Handler> Registration<T> {
         try_pin_init!(&this in Self {
             irq: Self::map(device, index)?,
             handler,
-            held <- new_mutex!(true),
+            held <- new_shared_mutex!(true, c"uncore_line"),
             // SAFETY: `slot` is valid for writes, and stays where it is.
             release <- Opaque::ffi_init(|slot| unsafe {
                 bindings::arm_uncore_init_work(slot, Some(Self::release))

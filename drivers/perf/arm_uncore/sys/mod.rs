@@ -8,6 +8,7 @@ pub mod driver;
 pub mod hotplug;
 pub mod irq;
 pub mod mmio;
+pub(crate) mod mutex;
 pub mod of;
 pub mod power;
 pub mod ratelimit;
