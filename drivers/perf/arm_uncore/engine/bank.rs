@@ -124,8 +124,8 @@ impl<H: Hardware> Bank<H> {
     #[inline]
     pub fn refresh(&mut self, claims: Claims) {
         self.trust_registers();
-        self.sample(claims.plus - claims.minus);
-        self.sample(claims.minus);
+        self.sample((claims.plus - claims.minus).rev());
+        self.sample(claims.minus.rev());
     }
 
     /// Samples `counter`, and returns its total.
@@ -245,9 +245,8 @@ impl<H: Hardware> Bank<H> {
     }
 
     #[inline(always)]
-    fn sample(&mut self, counters: CounterSet) {
-        // The highest bit takes fewer instructions to find than the lowest.
-        for counter in counters.rev() {
+    fn sample(&mut self, counters: impl Iterator<Item = Counter>) {
+        for counter in counters {
             self.totals.sample(&mut self.hw, counter);
         }
     }
@@ -283,7 +282,7 @@ impl<H: Hardware> Bank<H> {
 
         if !live.is_empty() {
             self.hw.set_running(false);
-            self.sample(live);
+            self.sample(live.rev());
         }
     }
 
@@ -308,6 +307,7 @@ impl<H: Hardware> Bank<H> {
         }
 
         self.stop(self.live - staying);
+        // Lowest first, since a difference usually has what it subtracts on the higher counter.
         self.sample(self.live & changes.touched);
         self.live = changes.wanted;
         self.program(schedule, changes.reassigned);

@@ -136,6 +136,7 @@ impl Iterator for CounterSet {
     }
 }
 
+/// From this end a step takes half the instructions, as ARMv6 can count only leading zeros.
 impl DoubleEndedIterator for CounterSet {
     #[inline]
     fn next_back(&mut self) -> Option<Counter> {
