@@ -6,7 +6,7 @@ use crate::{
     build::{
         devicetree,
         initramfs::Root,
-        kernel::{Flavour, Kernel, LOCKDEP},
+        kernel::{Flavour, Kernel},
     },
     console::{Console, Line},
     lab::Lab,
@@ -27,7 +27,6 @@ use std::{
     time::{Duration, Instant},
 };
 use suite::{
-    boards::EXYNOS4_STOCK,
     plan::{Arch, Board, Clock},
     protocol::{Job, Request},
 };
@@ -149,14 +148,7 @@ impl<'a> Rig<'a> {
             // One of the kernel's own suites warns under PREEMPT_RT. `/init` lifts the filter.
             "kunit.enable=1 kunit.autorun=1 kunit.filter_glob=none".into(),
         ];
-        if flavour.arch == Arch::Arm64 {
-            // ARMv6 programs use these barriers, and the kernel would log each one.
-            options.push("sysctl.abi.cp15_barrier=2".into());
-        }
-        if flavour.name == LOCKDEP.name && board.machine == EXYNOS4_STOCK.machine {
-            // Mainline starts an Exynos CPU under a lock that sleeps with PREEMPT_RT.
-            options.push("maxcpus=1".into());
-        }
+        options.push((flavour.options)(board).into());
         if let Job::Shell = job {
             options.push("quiet".into());
         }

@@ -14,7 +14,7 @@ use std::{
     path::{Path, PathBuf},
     process::Command,
 };
-use suite::plan::{self, Arch};
+use suite::plan::{self, Arch, Board};
 
 /// Later releases of bindgen misplace fields.
 const BINDGEN: &str = "bindgen-cli@0.72.1";
@@ -53,6 +53,8 @@ pub(crate) struct Flavour {
     /// Files in `tools/lab/kernel`, on top of `common` and the architecture's. The last wins.
     pub(crate) fragments: &'static [&'static str],
     pub(crate) drivers: Drivers,
+    /// What it needs on its command line, on a board.
+    pub(crate) options: fn(&Board) -> &'static str,
     /// A flavour that differs so little that a copy of its build is the quickest start.
     pub(crate) seed: Option<&'static Flavour>,
 }
@@ -80,6 +82,7 @@ pub(crate) const DEFAULT: Flavour = Flavour {
     toolchain: "LLVM=-19",
     fragments: &[],
     drivers: Drivers::Modules,
+    options: |_| "",
     seed: None,
 };
 
@@ -94,6 +97,11 @@ pub(crate) const MAINLINE: Flavour = Flavour {
 pub(crate) const LOCKDEP: Flavour = Flavour {
     name: "lockdep",
     fragments: &["lockdep"],
+    options: |board| match board.machine {
+        // Mainline starts an Exynos CPU under a lock that sleeps with PREEMPT_RT.
+        "smdkc210" => "maxcpus=1",
+        _ => "",
+    },
     ..DEFAULT
 };
 
@@ -101,6 +109,9 @@ pub(crate) const KASAN: Flavour = Flavour {
     name: "kasan",
     arch: Arch::Arm64,
     fragments: &["kasan"],
+    // Slab debugging turns off the per-CPU sheaves, whose stale pointers hide leaks from kmemleak.
+    // ARMv6 programs use CP15 barriers, and the kernel would log each one that it emulated.
+    options: |_| "slab_debug=F sysctl.abi.cp15_barrier=2",
     ..DEFAULT
 };
 
