@@ -80,7 +80,12 @@ pub(crate) fn run(lab: &Lab, filter: &str, json: bool) -> Result<()> {
 
     let (mut rows, mut theirs) = (Vec::new(), Vec::new());
     for (boot, outcomes) in runs {
-        let block = format!("{:?}", part(boot.board));
+        let block = match part(boot.board) {
+            Part::Scu => "SCU".into(),
+            Part::L2c310 => "L2C-310".into(),
+            Part::Cci400R0 => "CCI-400".into(),
+            other => format!("{other:?}"),
+        };
         for outcome in outcomes.into_inner().expect("no holder panics") {
             let name = format!("{}/{} ({:?})", boot.board.name, outcome.test, boot.drivers);
             for fact in outcome.verdict.context(name)? {
