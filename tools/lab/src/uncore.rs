@@ -37,7 +37,7 @@ impl Lab {
         let dir = root.join(UNCORE_DIR.trim_start_matches('/'));
         fs::create_dir_all(dir.join("bin"))?;
         output(&mut cmd!("cp", uncore, perf, dir.join("bin")))?;
-        let mut documents = cmd!("cp", "-R", "Documentation", dir);
+        let mut documents = cmd!("cp", "-R", "README.rst", "Documentation", dir);
         output(documents.current_dir(&self.checkout))?;
 
         fs::copy(plain, &archive)?;
