@@ -74,8 +74,12 @@ impl Cache {
             .open(dir.join("lab.lock"))?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => {
-                eprintln!("  WAIT    {name}, which another run is using");
-                lock.lock()?;
+                // Whoever only checks the stamp is gone too soon to be worth a message.
+                thread::sleep(Duration::from_millis(50));
+                if lock.try_lock().is_err() {
+                    eprintln!("  WAIT    {name}");
+                    lock.lock()?;
+                }
             }
             other => other?,
         }

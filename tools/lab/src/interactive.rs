@@ -19,10 +19,6 @@ use suite::{
 pub(crate) fn demo(lab: &Lab) -> Result<()> {
     let rig = Rig::new(lab, &DEFAULT)?;
     for board in boards::DEMO {
-        println!(
-            "\n=== {}: QEMU's {}, {} CPUs ===",
-            board.name, board.machine, board.cpus
-        );
         let log = lab.logs.join(format!("{}.log", board.name));
         let (mut done, mut sound) = (false, true);
         let result = rig.boot(board, Clock::Icount, Job::Demo, &log, |line| match line {
