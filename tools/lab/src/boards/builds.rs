@@ -4,7 +4,7 @@
 
 use super::modprobe_and_count;
 use crate::{
-    build::kernel::{dropped_settings, BUILTIN, UNIPROCESSOR},
+    build::kernel::{dropped_settings, BUILTIN, INSTALLED, UNIPROCESSOR},
     cache::{files_in, Entry},
     lab::Lab,
     process::{cmd, jobs, output},
@@ -16,7 +16,7 @@ use std::{
     path::{Path, PathBuf},
     process::Command,
 };
-use suite::boards::{CCI400_ONE_CPU, REALVIEW_ONE_CPU};
+use suite::boards::{CCI400_ONE_CPU, CCI550, REALVIEW, REALVIEW_ONE_CPU};
 
 /// Kbuild's `ARCH` and `CROSS_COMPILE`.
 type Gcc = [&'static str; 2];
@@ -163,6 +163,25 @@ pub(super) fn exynos_defconfig_builds_drivers_and_dtbs_with_gcc(lab: &Lab) -> Re
         ensure!(dtbs.contains(dtb), "dtbs_install would leave out {dtb}");
     }
     Ok(())
+}
+
+pub(super) fn installed_modules_load_and_count(lab: &Lab) -> Result<()> {
+    let rig = Rig::with(lab, &INSTALLED, |kernel, root| {
+        let dtbs = lab.scratch_dir()?;
+        let mut make = kernel.kbuild();
+        make.arg(format!("MODLIB={}", root.modules().display()));
+        output(make.args(["DEPMOD=true", "dtbs", "modules_install"]))?;
+        output(
+            kernel
+                .kbuild()
+                .arg("dtbs_install")
+                .env("INSTALL_DTBS_PATH", &dtbs),
+        )?;
+        let merged = dtbs.join("arm-realview-pb11mp-uncore.dtb");
+        ensure!(merged.exists(), "RealView's DTB was not installed");
+        Ok(())
+    })?;
+    modprobe_and_count(&rig, &[&REALVIEW, &CCI550])
 }
 
 pub(super) fn gcc_uniprocessor_modversions_modules_load_and_count(lab: &Lab) -> Result<()> {

@@ -38,6 +38,7 @@ pub(crate) const QUICK: &[Check] = checks![
 pub(crate) const MATRIX: &[Check] = checks![
     builds::gcc_uniprocessor_modversions_modules_load_and_count,
     builds::exynos_defconfig_builds_drivers_and_dtbs_with_gcc,
+    builds::installed_modules_load_and_count,
     builds::gcc_arm64_compiles_versioned_modules,
     builds::each_fragment_takes_effect_on_its_defconfig,
     builds::kconfig_never_allows_both_drivers_of_a_block,

@@ -126,6 +126,13 @@ pub(crate) const BUILTIN: Flavour = Flavour {
     ..DEFAULT
 };
 
+/// Modules again, but as the boards' pages make them: in the tree.
+pub(crate) const INSTALLED: Flavour = Flavour {
+    name: "installed",
+    fragments: &["builtin", "installed"],
+    ..BUILTIN
+};
+
 /// As unlike the default as can boot on the same boards.
 pub(crate) const UNIPROCESSOR: Flavour = Flavour {
     name: "uniprocessor",
@@ -170,7 +177,7 @@ impl Kernel {
         make
     }
 
-    fn kbuild(&self) -> Command {
+    pub(crate) fn kbuild(&self) -> Command {
         let mut make = self.make(&self.source);
         make.arg(format!("O={}", self.build.dir.display()));
         make
@@ -267,9 +274,8 @@ impl Lab {
             .iter()
             .map(|input| revision_of(&self.checkout.join(input)))
             .collect::<Result<Vec<_>>>()?;
-        let name = format!("linux-source-{}", flavour.name);
         let inputs = (&self.checkout, &stock.dir, stock.revision);
-        let entry = self.cache.lock(&name, inputs)?;
+        let entry = self.cache.lock("linux-source-builtin", inputs)?;
         let dir = entry.dir.join("tree");
         let Tree { revision, .. } = entry.ensure(digest(revisions), |entry| {
             copy_once(entry, &stock.dir, &dir)?;
