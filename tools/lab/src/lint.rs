@@ -18,6 +18,7 @@ const LINTS: &[Check] = &[
     lint("shellcheck", shellcheck),
     lint("checkpatch", checkpatch),
     lint("generated", uncore::generated_files_are_fresh),
+    lint("sphinx", uncore::manual_builds),
     lint("clippy-tools", clippy_tools),
     lint("clippy-modules", clippy_modules),
 ];

@@ -11,6 +11,7 @@ mod interactive;
 mod lab;
 mod lint;
 mod process;
+mod readme;
 mod rig;
 mod test;
 mod uncore;

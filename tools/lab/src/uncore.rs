@@ -50,3 +50,9 @@ pub(crate) fn generated_files_are_fresh(lab: &Lab) -> Result<()> {
     let check = ["run", "--quiet", "--package=catalog", "--", "--check"];
     output(lab.cargo("cargo").args(check)).map(drop)
 }
+
+pub(crate) fn manual_builds(lab: &Lab) -> Result<()> {
+    let mut sphinx = cmd!("sphinx-build", "-q", "-n", "-W", "--keep-going");
+    sphinx.arg(lab.checkout.join("Documentation"));
+    output(sphinx.arg(lab.scratch_dir()?)).map(drop)
+}

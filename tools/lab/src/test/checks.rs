@@ -14,4 +14,4 @@ pub(crate) struct Check {
 pub(super) const QUICK: &[&[Check]] = &[crate::boards::QUICK];
 
 /// Part of `make test-matrix`.
-pub(super) const MATRIX: &[&[Check]] = &[crate::boards::MATRIX];
+pub(super) const MATRIX: &[&[Check]] = &[crate::boards::MATRIX, crate::readme::MATRIX];
