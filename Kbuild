@@ -58,7 +58,7 @@ quiet_cmd_uncore_bindgen = BINDGEN $@
       cmd_uncore_bindgen = mkdir -p $(@D); $(BINDGEN) $< -o $@ --rust-target 1.85 --use-core \
 	--ctypes-prefix kernel::ffi --no-doc-comments --no-derive-debug \
 	--allowlist-function 'arm_uncore_.*|perf_pmu_((un)?register|migrate_context)|perf_allow_cpu' \
-	--allowlist-function '(un)?register_syscore|of_irq_parse_one|of_(address|range)_to_resource' \
+	--allowlist-function 'of_irq_parse_one|of_(address|range)_to_resource' \
 	--allowlist-var 'ARM_UNCORE_EV_.*|PERF_(PMU_CAP|PMU_TXN|ATTACH)_.*' \
 	--allowlist-type 'cpu_pm_event|perf_event_task_context' \
 	--blocklist-type '$(uncore-imported)' --opaque-type '$(uncore-imported)' \

@@ -90,7 +90,7 @@ pub(crate) fn counts_carry_on_after_loss_of_power<H: Hardware>(
 
     rig.bank.suspend();
     chip.model().leave_running(1);
-    rig.bank.wake();
+    rig.bank.resume();
 
     offer(chip, &rig, LAP / 2);
     check_totals(chip, &mut rig, events)

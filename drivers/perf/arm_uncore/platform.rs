@@ -16,6 +16,7 @@ use crate::{
         Uncore, //
     },
     sys::{
+        driver,
         power,
         sysfs::Files, //
     }, //
@@ -31,6 +32,7 @@ use kernel::{
     of,
     platform,
     prelude::*,
+    sync::Arc,
     ModuleMetadata, //
 };
 
@@ -72,6 +74,7 @@ pub struct Bound<H: Hardware + Send + 'static> {
     // Dropped first: the core may still have events to stop, and they must survive a power loss.
     _pmu: perf::Registration<Uncore<H>>,
     _power: Pin<KBox<power::Registration<Block<H>>>>,
+    block: Arc<Block<H>>,
 }
 
 impl<D: Driver> Adapter<D> {
@@ -97,11 +100,12 @@ impl<D: Driver> Adapter<D> {
             files,
             owner: (!D::STARTS_ON_LOWEST_CPU).then(CpuId::current),
         };
-        let driver = Uncore::new(block, model, D::Module::NAME);
+        let uncore = Uncore::new(block.clone(), model, D::Module::NAME);
 
         Ok(Bound {
-            _pmu: perf::Registration::new(setup, driver, schedule)?,
+            _pmu: perf::Registration::new(setup, uncore, schedule)?,
             _power: power,
+            block,
         })
     }
 }
@@ -120,6 +124,16 @@ impl<D: Driver> platform::Driver for Adapter<D> {
     }
 }
 
+impl<D: Driver> driver::Driver for Adapter<D> {
+    fn suspend(bound: &Bound<D::Hardware>) {
+        bound.block.suspend();
+    }
+
+    fn resume(bound: &Bound<D::Hardware>) {
+        bound.block.resume();
+    }
+}
+
 /// Declares a module that holds one [`Driver`]. It takes what [`module!`] takes.
 ///
 /// The driver cannot be unbound through sysfs, which would not be refused while events are open.
@@ -128,7 +142,7 @@ macro_rules! module_uncore_driver {
     ($($fields:tt)*) => {
         ::kernel::module_driver!(
             <T>,
-            $crate::sys::driver::WithoutUnbind<$crate::platform::Adapter<T>>,
+            $crate::sys::driver::Adapter<$crate::platform::Adapter<T>>,
             { $($fields)* }
         );
     };

@@ -33,6 +33,9 @@ enum Registers {
     Suspect,
     /// They need a reset.
     Unknown,
+    /// The system is suspending, asleep or resuming. The block is kept from running, and since it
+    /// may be wiped at any moment, it is reset at each use.
+    Suspended,
 }
 
 /// A block's counters and their totals.
@@ -197,31 +200,42 @@ impl<H: Hardware> Bank<H> {
 
     /// Prepares for an idle state that may cut the block's power. It goes on counting if not.
     pub fn doze(&mut self) {
+        if matches!(self.registers, Registers::Unknown | Registers::Suspended) {
+            return;
+        }
+
         if self.live.is_empty() {
             // With the enable clear anyway, a loss of power would not show.
             self.registers = Registers::Unknown;
-        } else if self.registers != Registers::Unknown {
+        } else {
             self.trust_registers();
             self.sample(self.live);
             self.registers = Registers::Suspect;
         }
     }
 
-    /// Stops counting for a system sleep, in which no tick comes and firmware may do anything.
+    /// Counts on after [`Self::doze`].
+    pub fn wake(&mut self) {
+        if !self.live.is_empty() && self.registers != Registers::Suspended {
+            self.trust_registers();
+        }
+    }
+
+    /// Stops counting for a system sleep, in which neither ticks nor interrupts can be relied on,
+    /// and firmware may do anything.
     pub fn suspend(&mut self) {
-        if !self.live.is_empty() && self.registers != Registers::Unknown {
+        if !self.live.is_empty() {
             self.trust_registers();
             self.hw.set_running(false);
             self.sample(self.live);
         }
-        self.registers = Registers::Unknown;
+        self.registers = Registers::Suspended;
     }
 
-    /// Counts on after [`Self::doze`] or [`Self::suspend`].
-    pub fn wake(&mut self) {
-        if !self.live.is_empty() {
-            self.trust_registers();
-        }
+    /// Counts on after [`Self::suspend`].
+    pub fn resume(&mut self) {
+        self.registers = Registers::Unknown;
+        self.wake();
     }
 
     /// Returns how often a counter has saturated.
@@ -293,7 +307,14 @@ impl<H: Hardware> Bank<H> {
         if self.started != changes.wanted || !changes.reassigned.is_empty() {
             self.program(schedule, changes.reassigned);
         }
-        self.hw.set_running(true);
+        self.run();
+    }
+
+    #[inline(always)]
+    fn run(&mut self) {
+        if self.registers != Registers::Suspended {
+            self.hw.set_running(true);
+        }
     }
 
     /// Goes from some live counters to others.
@@ -374,12 +395,14 @@ impl<H: Hardware> Bank<H> {
         self.totals.rebase(&self.hw, self.all);
         self.waiting = CounterSet::EMPTY;
         self.started = CounterSet::EMPTY;
-        self.registers = Registers::Intact;
+        if self.registers != Registers::Suspended {
+            self.registers = Registers::Intact;
+        }
 
         self.hw.unmask(self.heard);
         if !self.live.is_empty() {
             self.start(self.live);
-            self.hw.set_running(true);
+            self.run();
         }
     }
 }

@@ -87,6 +87,16 @@ impl<H: Hardware> Block<H> {
         )
     }
 
+    /// Stops counting until [`Self::resume`].
+    pub(crate) fn suspend(&self) {
+        self.lock(&local_interrupt_disable()).bank.suspend();
+    }
+
+    /// Counts on from the totals, whatever has become of the registers.
+    pub(crate) fn resume(&self) {
+        self.with_bank(Bank::resume);
+    }
+
     /// Calls `f` under the lock, from a thread.
     pub(super) fn with_bank<R>(&self, f: impl FnOnce(&mut Bank<H>) -> R) -> R {
         let irq = local_interrupt_disable();
@@ -193,10 +203,6 @@ impl<H: Hardware + Send + 'static> timer::Handler for Block<H> {
 impl<H: Hardware + Send + 'static> power::Handler for Block<H> {
     fn doze(&self, irq: &LocalInterruptDisabled) {
         self.lock(irq).bank.doze();
-    }
-
-    fn suspend(&self, irq: &LocalInterruptDisabled) {
-        self.lock(irq).bank.suspend();
     }
 
     fn wake(&self, irq: &LocalInterruptDisabled) {

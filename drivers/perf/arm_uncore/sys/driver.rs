@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Platform drivers that cannot be unbound through sysfs.
+//! Platform drivers that follow system sleep, and cannot be unbound through sysfs.
 
 use super::bindings;
 use core::marker::PhantomData;
 use kernel::{
+    device::{
+        BoundInternal,
+        Device, //
+    },
     driver::{
         DriverLayout,
         RegistrationOps, //
@@ -14,25 +18,78 @@ use kernel::{
     types::Opaque, //
 };
 
-/// Like [`platform::Adapter`], but the driver gets no `bind` and `unbind` files.
-pub struct WithoutUnbind<T>(PhantomData<T>);
+/// A platform driver that is told of every kind of system sleep, suspend-to-idle included.
+pub trait Driver: platform::Driver {
+    /// The system is going to sleep. Interrupts are still delivered.
+    fn suspend(data: &Self::Data<'_>);
+
+    /// It has woken, or given up going to sleep. Interrupts are delivered again.
+    fn resume(data: &Self::Data<'_>);
+}
+
+/// Like [`platform::Adapter`], but for a [`Driver`], which gets no `bind` and `unbind` files.
+pub struct Adapter<T>(PhantomData<T>);
+
+impl<T: Driver> Adapter<T> {
+    const PM_OPS: &'static bindings::dev_pm_ops = &bindings::dev_pm_ops {
+        suspend_late: Some(Self::suspend),
+        freeze_late: Some(Self::suspend),
+        poweroff_late: Some(Self::suspend),
+        resume_early: Some(Self::resume),
+        thaw_early: Some(Self::resume),
+        restore_early: Some(Self::resume),
+        ..pin_init::zeroed()
+    };
+
+    /// # Safety
+    ///
+    /// `device` must be bound to `T` until this returns.
+    unsafe fn call(device: *mut bindings::device, callback: fn(&T::Data<'_>)) -> c_int {
+        // SAFETY: The device is valid and bound.
+        let device = unsafe { Device::<BoundInternal>::from_raw(device) };
+
+        // SAFETY: The probe of `platform::Adapter<T>` stored a `T::Data`, which is there while the
+        // device is bound.
+        callback(unsafe { device.drvdata_borrow::<T::Data<'_>>() }.get_ref());
+        0
+    }
+
+    /// # Safety
+    ///
+    /// Only the PM core may call this.
+    unsafe extern "C" fn suspend(device: *mut bindings::device) -> c_int {
+        // SAFETY: The device is bound to `T`. No probe runs during a system sleep, and the tasks
+        // that could unload the driver or remove the device are frozen.
+        unsafe { Self::call(device, T::suspend) }
+    }
+
+    /// # Safety
+    ///
+    /// Only the PM core may call this.
+    unsafe extern "C" fn resume(device: *mut bindings::device) -> c_int {
+        // SAFETY: As in `suspend`.
+        unsafe { Self::call(device, T::resume) }
+    }
+}
 
 // SAFETY: These are the items of `platform::Adapter<T>`, which does the registering.
-unsafe impl<T: platform::Driver> DriverLayout for WithoutUnbind<T> {
+unsafe impl<T: Driver> DriverLayout for Adapter<T> {
     type DriverType = bindings::platform_driver;
     type DriverData<'bound> = T::Data<'bound>;
     const DEVICE_DRIVER_OFFSET: usize = platform::Adapter::<T>::DEVICE_DRIVER_OFFSET;
 }
 
 // SAFETY: Both calls go to `platform::Adapter<T>`, which gives the same guarantee.
-unsafe impl<T: platform::Driver> RegistrationOps for WithoutUnbind<T> {
+unsafe impl<T: Driver> RegistrationOps for Adapter<T> {
     unsafe fn register(
         driver: &Opaque<Self::DriverType>,
         name: &'static CStr,
         module: &'static ThisModule,
     ) -> Result {
         // SAFETY: The driver is initialised and not yet registered, so nothing else uses it.
-        unsafe { (*driver.get()).driver.suppress_bind_attrs = true };
+        let generic = unsafe { &mut (*driver.get()).driver };
+        generic.suppress_bind_attrs = true;
+        generic.pm = Self::PM_OPS;
 
         // SAFETY: Our caller meets the same requirements.
         unsafe { platform::Adapter::<T>::register(driver, name, module) }

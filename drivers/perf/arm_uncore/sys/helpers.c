@@ -5,7 +5,6 @@
 #include <linux/interrupt.h>
 #include <linux/irq.h>
 #include <linux/ratelimit.h>
-#include <linux/suspend.h>
 #include <asm/cputype.h>
 
 #include "helpers.h"
@@ -120,12 +119,6 @@ int arm_uncore_cpu_pm_unregister_notifier(struct notifier_block *nb)
 	return cpu_pm_unregister_notifier(nb);
 }
 EXPORT_SYMBOL_GPL(arm_uncore_cpu_pm_unregister_notifier);
-
-bool arm_uncore_pm_suspend_in_progress(void)
-{
-	return pm_suspend_in_progress();
-}
-EXPORT_SYMBOL_GPL(arm_uncore_pm_suspend_in_progress);
 
 int arm_uncore_irq_set_cpu(unsigned int irq, unsigned int cpu)
 {

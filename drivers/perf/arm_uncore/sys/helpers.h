@@ -8,7 +8,6 @@
 #include <linux/of_address.h>
 #include <linux/of_irq.h>
 #include <linux/perf_event.h>
-#include <linux/syscore_ops.h>
 
 /* bindgen cannot evaluate BIT(). */
 enum {
@@ -34,7 +33,6 @@ int arm_uncore_cpumask_print_list(char *buf, size_t size, const struct cpumask *
 void arm_uncore_kick_all_cpus_sync(void);
 int arm_uncore_cpu_pm_register_notifier(struct notifier_block *nb);
 int arm_uncore_cpu_pm_unregister_notifier(struct notifier_block *nb);
-bool arm_uncore_pm_suspend_in_progress(void);
 int arm_uncore_irq_set_cpu(unsigned int irq, unsigned int cpu);
 bool arm_uncore_irq_is_per_cpu(unsigned int irq);
 void arm_uncore_init_work(struct work_struct *work, work_func_t func);

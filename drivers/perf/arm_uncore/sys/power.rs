@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Warns a device that all CPUs share when it may lose power.
+//! Warns a device that all CPUs share when deep idle may cut its power.
 
 use super::bindings;
 use kernel::{
@@ -27,26 +27,21 @@ pub trait Handler: Send + Sync + 'static {
     /// The last CPU is entering an idle state in which it loses power.
     fn doze(&self, irq: &LocalInterruptDisabled);
 
-    /// The system is going to sleep, and timers stop. May be called again before [`Self::wake`].
-    fn suspend(&self, irq: &LocalInterruptDisabled);
-
-    /// A CPU is back from either. Other CPUs may already be running.
+    /// A CPU is back. Other CPUs may already be running.
     fn wake(&self, irq: &LocalInterruptDisabled);
 }
 
-/// Reports deep idle and system sleep, for as long as it exists.
+/// Reports deep idle, for as long as it exists.
 ///
 /// Many idle drivers announce each CPU and never the cluster, so the CPUs are counted here.
 ///
 /// # Invariants
 ///
-/// `notifier` and `syscore` are registered, with the callbacks of `Self`.
+/// `notifier` is registered, and calls [`Self::notify`].
 #[pin_data(PinnedDrop)]
 pub struct Registration<T: Handler> {
     #[pin]
     notifier: Opaque<bindings::notifier_block>,
-    #[pin]
-    syscore: Opaque<bindings::syscore>,
     /// The CPUs that are powered down. Changed only by atomic bit operations.
     #[pin]
     down: Opaque<bindings::cpumask>,
@@ -54,27 +49,16 @@ pub struct Registration<T: Handler> {
     handler: Arc<T>,
 }
 
-// SAFETY: Both hooks can be unregistered from any thread.
+// SAFETY: A notifier can be unregistered from any thread.
 unsafe impl<T: Handler> Send for Registration<T> {}
 
 impl<T: Handler> Registration<T> {
-    const SYSCORE_OPS: &'static bindings::syscore_ops = &bindings::syscore_ops {
-        suspend: Some(Self::suspend),
-        resume: Some(Self::resume),
-        shutdown: None,
-    };
-
     /// Registers `handler`.
     pub fn new(handler: Arc<T>) -> impl PinInit<Self, Error> {
-        try_pin_init!(&this in Self {
+        try_pin_init!(Self {
             notifier <- Opaque::new(bindings::notifier_block {
                 notifier_call: Some(Self::notify),
                 ..Default::default()
-            }),
-            syscore <- Opaque::new(bindings::syscore {
-                node: Default::default(),
-                ops: Self::SYSCORE_OPS,
-                data: this.as_ptr().cast(),
             }),
             down <- Opaque::zeroed(),
             dozing: AtomicFlag::new(false),
@@ -83,8 +67,6 @@ impl<T: Handler> Registration<T> {
                 // SAFETY: Every field is initialised, so the callbacks may run. The block is
                 // pinned, and `drop` unregisters it. Only a repeated registration can fail.
                 unsafe { bindings::arm_uncore_cpu_pm_register_notifier(notifier.get()) };
-                // SAFETY: As for the notifier.
-                unsafe { bindings::register_syscore(syscore.get()) };
 
                 // A CPU that went down before now would be taken for running, so wake them all.
                 // SAFETY: Sending an empty call to each CPU has no requirement for memory safety.
@@ -103,12 +85,7 @@ impl<T: Handler> Registration<T> {
 
         // SAFETY: `down` is a whole mask.
         if unsafe { bindings::arm_uncore_cpumask_has_all_online(self.down.get()) } {
-            // Suspend-to-idle stops the clocks here, and never reaches the syscore hooks.
-            // SAFETY: The helper only reads a global.
-            match unsafe { bindings::arm_uncore_pm_suspend_in_progress() } {
-                true => self.handler.suspend(irq),
-                false => self.handler.doze(irq),
-            }
+            self.handler.doze(irq);
             self.dozing.store(true, Relaxed);
         }
     }
@@ -143,34 +120,11 @@ impl<T: Handler> Registration<T> {
         }
         bindings::NOTIFY_OK as c_int
     }
-
-    /// # Safety
-    ///
-    /// `this` must point to a registered `Self`.
-    unsafe extern "C" fn suspend(this: *mut c_void) -> c_int {
-        // SAFETY: `this` is valid while registered, and nothing else runs to unregister it.
-        let this = unsafe { &*this.cast::<Self>() };
-
-        this.handler.suspend(&local_interrupt_disable());
-        0
-    }
-
-    /// # Safety
-    ///
-    /// `this` must point to a registered `Self`.
-    unsafe extern "C" fn resume(this: *mut c_void) {
-        // SAFETY: `this` is valid while registered, and nothing else runs to unregister it.
-        let this = unsafe { &*this.cast::<Self>() };
-
-        this.handler.wake(&local_interrupt_disable());
-    }
 }
 
 #[pinned_drop]
 impl<T: Handler> PinnedDrop for Registration<T> {
     fn drop(self: Pin<&mut Self>) {
-        // SAFETY: By the type invariant it is registered.
-        unsafe { bindings::unregister_syscore(self.syscore.get()) };
         // SAFETY: By the type invariant it is registered.
         unsafe { bindings::arm_uncore_cpu_pm_unregister_notifier(self.notifier.get()) };
     }

@@ -285,7 +285,10 @@ impl Machine {
         self.tick_due = self.tick_due.map(|due| due + cycles);
 
         self.dark = true;
+        // A CPU is back, and a tick may come, before the devices are resumed.
         self.bank.wake();
+        self.bank.tick();
+        self.bank.resume();
         self.account_for_call();
     }
 
