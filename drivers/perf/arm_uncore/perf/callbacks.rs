@@ -19,7 +19,8 @@ use kernel::{
     prelude::*,
     sync::atomic::{
         Atomic,
-        Relaxed, //
+        Relaxed,
+        Release, //
     }, //
 };
 
@@ -153,7 +154,6 @@ impl<T: Operations> Pmu<T> {
     unsafe fn read_group(&self, leader: *mut bindings::perf_event) {
         // SAFETY: A group read has interrupts off.
         let irq = unsafe { LocalInterruptDisabled::assume_disabled() };
-        self.group_read.0.store(leader.addr(), Relaxed);
 
         // SAFETY: A group read holds the lock of the context in which our events run.
         let members = unsafe { raw::group(leader) }
@@ -162,6 +162,9 @@ impl<T: Operations> Pmu<T> {
             // SAFETY: The member is ours, and cannot leave its group while the lock is held.
             .map(|member| unsafe { Event::from_raw(member) });
         self.driver.read_group(irq, members);
+
+        // Only now: a BPF program on another CPU takes this to mean that the counts are fresh.
+        self.group_read.0.store(leader.addr(), Release);
     }
 
     /// # Safety

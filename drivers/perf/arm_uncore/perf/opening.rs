@@ -28,6 +28,8 @@ pub(super) struct Open<T: Operations> {
     /// The core points to each event too, so they must never be borrowed mutably.
     events: KVec<Arc<Event<T>>>,
     pub(super) session: Option<T::Session>,
+    /// The PMU is going away, and takes no new events.
+    closing: bool,
 }
 
 // SAFETY: `T::Session` and `Event<T>` are `Send`, and no clone of the `Arc`s is ever made.
@@ -38,7 +40,14 @@ impl<T: Operations> Open<T> {
         Self {
             events: KVec::new(),
             session: None,
+            closing: false,
         }
+    }
+
+    /// Refuses new events from now on. Returns whether any is still open.
+    pub(super) fn close(&mut self) -> bool {
+        self.closing = true;
+        !self.events.is_empty()
     }
 
     /// Returns whether the core has yet to put one of the events in a context.
@@ -165,7 +174,7 @@ impl<T: Operations> Pmu<T> {
         // Wait for a change of owner. That needs the leader's mutex, so a member must not wait.
         let _hotplug = leader.is_none().then(hotplug::block);
         let mut open = this.open.lock();
-        let owner = this.owner.cpu().ok_or(ENODEV)?;
+        let owner = this.owner.cpu().filter(|_| !open.closing).ok_or(ENODEV)?;
 
         // INVARIANT: `leader` was checked above, and the core holds its mutex until we return.
         let request = Request {

@@ -149,14 +149,18 @@ impl<T: Operations> Drop for Registration<T> {
     /// closed. It does not keep our module loaded, and the core does not revoke it. So wait for it.
     fn drop(&mut self) {
         let pmu = &self.registered.pmu;
+        let busy = || {
+            let open = pmu.open.lock().close();
+            open || pmu.is_in_use()
+        };
 
-        if pmu.is_in_use() {
+        if busy() {
             dev_info!(
                 self.registered.parent,
                 "waiting for the last events to be closed\n"
             );
         }
-        while pmu.is_in_use() {
+        while busy() {
             fsleep(Delta::from_millis(20));
         }
     }
