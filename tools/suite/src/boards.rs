@@ -2,6 +2,8 @@
 
 //! The lab's boards.
 
+pub mod faults;
+
 use crate::plan::{Arch, Block, Board, Part};
 
 /// Every board.
@@ -31,6 +33,20 @@ pub const BOARDS: &[&Board] = &[
     &CCI_UNVERSIONED,
     &CCI_NO_PMU,
     &CCI_NO_NODE,
+    &faults::REALVIEW_SOLO,
+    &faults::SCU_SOLO,
+    &faults::SCU_QUAD,
+    &faults::L2C_SOLO,
+    &faults::CCI400_SOLO,
+    &faults::CCI550_SOLO,
+    &faults::L2C_QUAD,
+    &faults::CCI_QUAD,
+    &faults::REALVIEW_BAD_LINES,
+    &faults::L2C_BAD_LINE,
+    &faults::CCI_BAD_LINES,
+    &faults::REALVIEW_BAD_NODES,
+    &faults::CCI_BAD_NODES,
+    &faults::VIRT_BAD_NODES,
 ];
 
 /// A board for each model, with its interrupts described and wired.

@@ -100,6 +100,11 @@ impl Model {
         u64::from(read(control::VALUE_LOW)) | (u64::from(read(control::VALUE_HIGH)) << 32)
     }
 
+    /// Returns the model and its wiring to their state at boot.
+    pub fn restore(self) {
+        self.run(Op::Restore, 0, 0);
+    }
+
     pub fn burst(self, event: u64, count: u64) {
         self.run(Op::Burst, event, count);
     }

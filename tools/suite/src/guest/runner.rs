@@ -63,7 +63,7 @@ fn prepare(lab: &Lab, reload: bool) -> &Lab {
             if kernel::is_loaded(pmu.module()) {
                 kernel::unload(pmu.module()).unwrap();
             }
-            pmu.model.run(Op::Restore, 0, 0);
+            pmu.model.restore();
             kernel::load(pmu.module(), "").unwrap();
         } else {
             // The driver stays, and so must its registers.

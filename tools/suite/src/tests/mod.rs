@@ -6,6 +6,7 @@ mod boards;
 mod cci;
 mod counting;
 mod differential;
+mod faults;
 mod groups;
 mod l2c;
 mod llc;
@@ -30,4 +31,16 @@ pub(crate) const ALL: &[&[Test]] = &[
     uncore::TESTS,
     crate::bench::TESTS,
     crate::bench::CASES,
+    faults::access::TESTS,
+    faults::cpu_lists::TESTS,
+    faults::devicetrees::TESTS,
+    faults::hotplug::TESTS,
+    faults::lifetime::TESTS,
+    faults::lines::TESTS,
+    faults::memory::TESTS,
+    faults::power::TESTS,
+    faults::stress::TESTS,
+    faults::switches::TESTS,
+    faults::totals::TESTS,
+    faults::wiring::TESTS,
 ];

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Hotplug, suspend and idle.
+
+use crate::{
+    control,
+    guest::{kernel, Lab},
+};
+use std::{fs, path::Path};
+
+/// Writes a file of sysfs, procfs or debugfs.
+pub(super) fn write(path: impl AsRef<Path>, value: impl ToString) {
+    let path = path.as_ref();
+    fs::write(path, value.to_string()).unwrap_or_else(|e| panic!("{}: {e}", path.display()));
+}
+
+fn online_file(cpu: u32) -> String {
+    format!("/sys/devices/system/cpu/cpu{cpu}/online")
+}
+
+/// CPU 0 of the 32-bit boards cannot.
+pub(super) fn can_go_offline(cpu: u32) -> bool {
+    Path::new(&online_file(cpu)).exists()
+}
+
+/// Runs `work` while `cpu` is offline.
+pub(super) fn without_cpu(cpu: u32, work: impl FnOnce()) {
+    write(online_file(cpu), 0);
+    work();
+    write(online_file(cpu), 1);
+}
+
+/// The CPUs on which a timer of the drivers is queued.
+pub(super) fn timer_cpus() -> Vec<u32> {
+    let list = kernel::read("/proc/timer_list");
+    let sections = list.split("\ncpu: ").skip(1);
+    let timers = sections.flat_map(|section| {
+        let cpu = section.lines().next().unwrap().parse().unwrap();
+        let lines = section.lines();
+        let ours = lines.filter(|line| line.contains("arm_uncore") || line.contains("_pmu]"));
+        ours.map(move |_| cpu)
+    });
+    timers.collect()
+}
+
+/// A state of low power, from which the board wakes at once.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Sleep {
+    /// Suspend to RAM, which wipes the registers.
+    Suspend,
+    /// Every CPU is in deep idle, and the registers are wiped.
+    PowerDown,
+    /// Every CPU is in deep idle, and the registers survive.
+    Retention,
+    /// One CPU is in deep idle.
+    OneCpu,
+}
+
+impl Sleep {
+    /// The states that wipe the registers.
+    pub(super) const WIPING: [Self; 2] = [Self::Suspend, Self::PowerDown];
+
+    pub(super) fn enter(self, lab: &Lab) {
+        if !kernel::is_loaded("lab_power") {
+            let switch = lab.board.control + control::POWER_LOSS;
+            kernel::load("lab_power", &format!("switch={switch}")).unwrap();
+            write("/sys/power/mem_sleep", "deep");
+        }
+        match self {
+            Self::Suspend => write("/sys/power/state", "mem"),
+            Self::PowerDown => write("/sys/kernel/debug/lab_power/power_down", 1),
+            Self::Retention => write("/sys/kernel/debug/lab_power/retention", 1),
+            Self::OneCpu => write("/sys/kernel/debug/lab_power/one_cpu", 1),
+        }
+    }
+}
