@@ -5,7 +5,7 @@
 ifdef KBUILD_EXTMOD
 include $(src)/scripts/options.kbuild
 uncore-dir := drivers/perf/
-uncore-kunit := $(if $(wildcard $(src)/kunit/arm_uncore_kunit.rs),kunit/arm_uncore_kunit.o)
+uncore-kunit := kunit/arm_uncore_kunit.o
 else
 uncore-dir :=
 uncore-kunit := arm_uncore_kunit/arm_uncore_kunit.o

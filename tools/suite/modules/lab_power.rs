@@ -2,8 +2,9 @@
 
 //! Power states for the lab's boards, which have none that work.
 //!
-//! Suspend to RAM wipes the register models and wakes at once. A write to a file in debugfs's
-//! `lab_power/` enters an idle state, which only `CPU_PM_ENTER` and `CPU_PM_EXIT` announce.
+//! Suspend to RAM wipes the register models and wakes at once. The other states are entered by a
+//! write to a file in debugfs's `lab_power/`: suspend to idle, and the idle states that only
+//! `CPU_PM_ENTER` and `CPU_PM_EXIT` announce.
 
 use core::ptr;
 use kernel::{
@@ -13,13 +14,22 @@ use kernel::{
     error::to_result,
     prelude::*,
     processor::cpu_relax,
-    sync::atomic::{
-        Acquire,
-        Atomic,
-        Full,
-        Relaxed, //
+    sync::{
+        atomic::{
+            Acquire,
+            Atomic,
+            Full,
+            Relaxed, //
+        },
+        Arc,
+        Completion, //
     },
-    uaccess::UserSliceReader, //
+    time::{
+        delay::fsleep,
+        Delta, //
+    },
+    uaccess::UserSliceReader,
+    workqueue, //
 };
 
 module! {
@@ -45,6 +55,12 @@ extern "C" {
         cpus: *const bindings::cpumask,
     ) -> c_int;
 }
+
+/// The `suspend_state_t` of suspend to idle, a macro that bindgen cannot evaluate.
+const PM_SUSPEND_TO_IDLE: bindings::suspend_state_t = 1;
+
+/// How long suspend to idle lasts: several ticks of any driver's timer.
+const SUSPENDED_TO_IDLE: Delta = Delta::from_secs(20);
 
 /// Where the power switch is mapped. Suspend operations have no data of their own.
 static SWITCH: Atomic<usize> = Atomic::new(0);
@@ -87,6 +103,26 @@ impl Platform {
         // SAFETY: `drop` withdraws the operations before they go away.
         unsafe { bindings::suspend_set_ops(&SUSPEND_OPS) };
         Ok(Self(()))
+    }
+
+    /// Suspends to idle, and wipes the registers just before waking.
+    fn suspend_to_idle(&self) -> Result {
+        let rung = Arc::pin_init(Completion::new(), GFP_KERNEL)?;
+        let alarm = rung.clone();
+
+        workqueue::system_long().try_spawn(GFP_KERNEL, move || {
+            fsleep(SUSPENDED_TO_IDLE);
+            // SAFETY: `self` stays borrowed until the alarm has rung.
+            unsafe { cut_power() };
+            // SAFETY: This may be called at any time.
+            unsafe { bindings::pm_system_wakeup() };
+            alarm.complete_all();
+        })?;
+
+        // SAFETY: The state is valid, and this thread may sleep.
+        let result = to_result(unsafe { bindings::pm_suspend(PM_SUSPEND_TO_IDLE) });
+        rung.wait_for_completion();
+        result
     }
 
     fn idle(&self, state: State) -> Result {
@@ -172,17 +208,18 @@ impl kernel::Module for LabPower {
         let platform = Platform::new(module_parameters::switch.value())?;
         let files = Scope::dir(platform, c"lab_power", |platform, dir| {
             macro_rules! file {
-                ($name:literal, $state:expr) => {
+                ($name:literal, $enter:expr) => {
                     dir.write_only_callback_file(
                         $name,
                         platform,
-                        &|platform: &Platform, _: &mut UserSliceReader| platform.idle($state),
+                        &|platform: &Platform, _: &mut UserSliceReader| $enter(platform),
                     )
                 };
             }
-            file!(c"one_cpu", State::OneCpu);
-            file!(c"retention", State::Retention);
-            file!(c"power_down", State::PowerDown);
+            file!(c"to_idle", Platform::suspend_to_idle);
+            file!(c"one_cpu", |p| Platform::idle(p, State::OneCpu));
+            file!(c"retention", |p| Platform::idle(p, State::Retention));
+            file!(c"power_down", |p| Platform::idle(p, State::PowerDown));
         });
         Ok(Self {
             _files: KBox::pin_init(files, GFP_KERNEL)?,

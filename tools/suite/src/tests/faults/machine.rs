@@ -43,11 +43,13 @@ pub(super) fn timer_cpus() -> Vec<u32> {
     timers.collect()
 }
 
-/// A state of low power, from which the board wakes at once.
+/// A state of low power, from which the board wakes by itself.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Sleep {
     /// Suspend to RAM, which wipes the registers.
     Suspend,
+    /// Suspend to idle, which lasts 20 s and then wipes the registers.
+    SuspendToIdle,
     /// Every CPU is in deep idle, and the registers are wiped.
     PowerDown,
     /// Every CPU is in deep idle, and the registers survive.
@@ -57,7 +59,7 @@ pub(super) enum Sleep {
 }
 
 impl Sleep {
-    /// The states that wipe the registers.
+    /// The states that wipe the registers and end at once.
     pub(super) const WIPING: [Self; 2] = [Self::Suspend, Self::PowerDown];
 
     pub(super) fn enter(self, lab: &Lab) {
@@ -68,6 +70,7 @@ impl Sleep {
         }
         match self {
             Self::Suspend => write("/sys/power/state", "mem"),
+            Self::SuspendToIdle => write("/sys/kernel/debug/lab_power/to_idle", 1),
             Self::PowerDown => write("/sys/kernel/debug/lab_power/power_down", 1),
             Self::Retention => write("/sys/kernel/debug/lab_power/retention", 1),
             Self::OneCpu => write("/sys/kernel/debug/lab_power/one_cpu", 1),

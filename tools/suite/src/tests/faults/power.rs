@@ -15,6 +15,8 @@ use crate::{
 pub(crate) const TESTS: &[Test] = &[
     fault!(sleep_really_wipes_the_registers, EVERY_DRIVER),
     fault!(counts_carry_on_over_suspend, EVERY_DESIGN),
+    fault!(counts_carry_on_over_suspend_to_idle, EVERY_DRIVER),
+    fault!(suspend_to_idle_counts_nothing_and_blames_no_line, WRAPPING),
     fault!(counts_carry_on_over_deep_idle, SMP),
     fault!(counts_carry_on_over_idle_that_keeps_the_registers, SMP),
     fault!(counts_carry_on_over_deep_idle_with_a_cpu_offline, SMP),
@@ -61,6 +63,26 @@ fn assert_counts_carry_on(lab: &Lab, sleep: Sleep) {
 
 fn counts_carry_on_over_suspend(lab: &Lab) {
     assert_counts_carry_on(lab, Sleep::Suspend);
+}
+
+fn counts_carry_on_over_suspend_to_idle(lab: &Lab) {
+    assert_counts_carry_on(lab, Sleep::SuspendToIdle);
+}
+
+/// Timers run in this state and interrupts do not, so a running counter's line would look dead.
+fn suspend_to_idle_counts_nothing_and_blames_no_line(lab: &Lab) {
+    const RATE: u64 = 1_000_000_000;
+    for pmu in wrapping(lab) {
+        let block = pmu.occupy();
+        block.trickle().set_rates(RATE);
+        Sleep::SuspendToIdle.enter(lab);
+        pmu.model.stop_traffic();
+
+        for count in block.group.leader.counts() {
+            assert!(count < RATE, "{count} events in the moments awake");
+        }
+        pmu.assert_health(WORKING);
+    }
 }
 
 fn counts_carry_on_over_deep_idle(lab: &Lab) {
