@@ -107,9 +107,9 @@ impl<'a> Rig<'a> {
         qemu.args(["-nodefaults", "-display", "none", "-no-reboot"]);
         qemu.args(["-machine", board.machine, "-cpu", board.cpu]);
         qemu.args(["-smp", &board.cpus.to_string(), "-audio", "none"]);
-        // The most that RealView has in one piece. KASAN needs more.
         qemu.args(match board.arch {
-            Arch::Arm => ["-m", "256"],
+            // Unloading a module flushes the TLB page by page, over as many pages as there is RAM.
+            Arch::Arm => ["-m", "128"],
             Arch::Arm64 => ["-m", "1024"],
         });
         qemu

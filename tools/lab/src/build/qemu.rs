@@ -34,12 +34,25 @@ const CONFIGURE: &[&str] = &[
     "-Doptimization=1",
 ];
 
+/// Changes to QEMU's source, as file, old text and new text.
+const EDITS: &[(&str, &str, &str)] = &[
+    // Debian leaves out the ROMs.
+    ("meson.build", "subdir('pc-bios')", "roms = []"),
+    // A flush of one page searches all sixteen TLBs, though most have never had an entry. That
+    // would be most of the time that the tests take on ARM11.
+    (
+        "accel/tcg/cputlb.c",
+        "(idxmap >> mmu_idx) & 1",
+        "((idxmap & cpu->neg.tlb.c.dirty) >> mmu_idx) & 1",
+    ),
+];
+
 impl Lab {
     pub(crate) fn qemu(&self) -> Result<PathBuf> {
         let source = self.qemu_source()?;
         let devices = self.settings("tools/qemu/devices.mak")?;
         let glue = fs::read(self.checkout.join("tools/qemu/uncore-lab.c"))?;
-        let inputs = (&source.dir, source.revision, &devices, CONFIGURE);
+        let inputs = (&source.dir, source.revision, &devices, CONFIGURE, EDITS);
 
         let qemu = self
             .cache
@@ -68,7 +81,7 @@ impl Lab {
     }
 }
 
-/// Adds the glue and the list of boards to `tree`, and drops the ROMs, which Debian leaves out.
+/// Adds the glue and the list of boards to `tree`, and makes the [`EDITS`].
 fn adapt(stock: &Path, tree: &Path, devices: &[String]) -> Result<()> {
     let edit = |file: &str, change: &dyn Fn(String) -> String| {
         fs::write(
@@ -76,9 +89,9 @@ fn adapt(stock: &Path, tree: &Path, devices: &[String]) -> Result<()> {
             change(fs::read_to_string(stock.join(file))?),
         )
     };
-    edit("meson.build", &|text| {
-        text.replace("subdir('pc-bios')", "roms = []")
-    })?;
+    for (file, old, new) in EDITS {
+        edit(file, &|text| text.replace(old, new))?;
+    }
     edit("hw/misc/meson.build", &|text| {
         text + "system_ss.add(files('uncore-lab.c'))\n"
     })?;
