@@ -11,7 +11,7 @@ mod measure;
 
 use crate::{
     boards::{CCI400_R0, REALVIEW, VEXPRESS_A9},
-    guest::{fact, kernel, Lab, Pmu},
+    guest::{fact, kernel, Attr, Lab, Pmu},
     models::Switch,
     plan::{Board, Drivers, Test},
     test,
@@ -64,7 +64,12 @@ fn measured(lab: &Lab) -> Pmu {
         pmu.model.flip(Switch::L2TakesLiveWrites, true);
     }
     // From any other CPU, most calls would wait for an IPI.
-    kernel::pin(pmu.attr(0).cpu as u32);
+    let attr = pmu.attr(pmu.events()[0]);
+    kernel::pin(attr.cpu as u32);
+    // The core walks past every PMU that a CPU has ever used. Let the floor's and ours both be.
+    for attr in [attr, Attr::dummy().on_cpu(attr.cpu)] {
+        drop(attr.open().unwrap());
+    }
     pmu
 }
 
