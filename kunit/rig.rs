@@ -74,8 +74,8 @@ impl<H: Hardware> Rig<H> {
         let claim = self.schedule.claim(demand).ok_or(EBUSY)?;
         self.bank.commit(&mut self.schedule);
 
-        let mut tally = Tally::default();
-        let count = tally.follow(&self.bank, Some(claim)).unwrap_or(0);
+        let (mut tally, mut count) = (Tally::default(), 0);
+        tally.follow(&self.bank, Some(claim), |gain| count += gain);
         Ok(Event { tally, count })
     }
 
@@ -99,7 +99,10 @@ impl<H: Hardware> Rig<H> {
             self.schedule.release(claim);
         }
         self.bank.commit(&mut self.schedule);
-        event.count + event.tally.follow(&self.bank, None).unwrap_or(0)
+        event
+            .tally
+            .follow(&self.bank, None, |gain| event.count += gain);
+        event.count
     }
 
     /// Runs the handler of each line that has fired. Fails if that leaves one high.

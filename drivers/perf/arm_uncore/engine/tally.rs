@@ -30,18 +30,15 @@ impl Tally {
     #[inline]
     pub fn collect<H: Hardware>(&mut self, bank: &Bank<H>) -> u64 {
         self.claim
-            .map_or(0, |claim| self.collect_up_to(bank.reading(claim)))
+            .map_or(0, |claim| self.collect_up_to(claim, bank.reading(claim)))
     }
 
     /// Like [`Self::collect`], but samples the event's counters first.
     #[inline(always)]
     pub fn read<H: Hardware>(&mut self, bank: &mut Bank<H>) -> u64 {
         match self.claim {
-            // One counter cannot dip, and needs no set to be sampled from.
-            Some(Claim { plus, minus: None }) => {
-                let reading = bank.read(plus);
-                reading.wrapping_sub(core::mem::replace(&mut self.mark, reading))
-            }
+            // One counter needs no set to be sampled from.
+            Some(claim @ Claim { plus, minus: None }) => self.collect_up_to(claim, bank.read(plus)),
             _ => self.read_any(bank),
         }
     }
@@ -54,27 +51,32 @@ impl Tally {
 
     /// Follows `claim` from now on. Call it straight after [`Bank::commit`].
     ///
-    /// If the event was running, returns what [`Self::collect`] would have.
+    /// If the event was running, `gained` gets what [`Self::collect`] would have returned.
     #[inline]
-    pub fn follow<H: Hardware>(&mut self, bank: &Bank<H>, claim: Option<Claim>) -> Option<u64> {
-        let gain = core::mem::replace(&mut self.claim, claim).map(|old| {
+    pub fn follow<H: Hardware>(
+        &mut self,
+        bank: &Bank<H>,
+        claim: Option<Claim>,
+        gained: impl FnOnce(u64),
+    ) {
+        if let Some(old) = self.claim {
             let reading = bank.reading(old);
-            let gain = self.collect_up_to(reading);
+            let gain = self.collect_up_to(old, reading);
 
             self.mark = self.mark.wrapping_sub(reading);
-            gain
-        });
+            gained(gain);
+        }
 
+        self.claim = claim;
         if let Some(new) = claim {
             self.mark = self.mark.wrapping_add(bank.reading(new));
         }
-        gain
     }
 
     #[inline]
-    fn collect_up_to(&mut self, reading: u64) -> u64 {
+    fn collect_up_to(&mut self, claim: Claim, reading: u64) -> u64 {
         let gain = reading.wrapping_sub(self.mark);
-        if (gain as i64) < 0 {
+        if claim.minus.is_some() && (gain as i64) < 0 {
             return 0;
         }
 

@@ -12,15 +12,17 @@ use super::{
     Event,
     Operations, //
 };
-use crate::sys::bindings;
+use crate::sys::{
+    bindings,
+    word::Word, //
+};
 use kernel::{
     cpu::CpuId,
     interrupt::LocalInterruptDisabled,
     prelude::*,
-    sync::atomic::{
-        Atomic,
-        Relaxed,
-        Release, //
+    sync::barrier::{
+        smp_mb,
+        Write, //
     }, //
 };
 
@@ -29,13 +31,13 @@ use kernel::{
 /// It holds [`Self::IDLE`], or the odd number that [`Self::begun_here`] gives on the reading CPU, or
 /// the address of the leader whose group has been read. The lock of the owner's context allows one
 /// group read at a time. Whatever else changes the value only makes members be read one by one.
-pub(super) struct GroupRead(Atomic<usize>);
+pub(super) struct GroupRead(Word);
 
 impl GroupRead {
     const IDLE: usize = 0;
 
     pub(super) fn new() -> Self {
-        Self(Atomic::new(Self::IDLE))
+        Self(Word::new(Self::IDLE))
     }
 
     #[inline]
@@ -83,7 +85,8 @@ impl<T: Operations> Pmu<T> {
         // SAFETY: The core has interrupts off.
         let irq = unsafe { LocalInterruptDisabled::assume_disabled() };
 
-        if this.owner.is(CpuId::current().into()) {
+        // SAFETY: The CPU is ours, and the core has interrupts off.
+        if unsafe { this.owner.is_here(CpuId::current().into()) } {
             // SAFETY: This CPU is the owner.
             unsafe { this.batch() }.commit(&this.driver, irq);
         }
@@ -96,9 +99,12 @@ impl<T: Operations> Pmu<T> {
         // SAFETY: The core passes a valid event of the PMU whose callback it calls.
         let (this, cpu) = unsafe { (Self::from_raw((*event).pmu), (*event).cpu) };
 
-        // SAFETY: We run on the event's CPU, which is the owner. The event is ours. It stays
-        // valid, since the batch holds the lock of its context, which its removal needs.
-        match this.owner.is(cpu as u32) && unsafe { this.batch().add(Event::from_raw(event)) } {
+        // SAFETY: We run on the event's CPU, with interrupts off.
+        let is_owner = unsafe { this.owner.is_here(cpu as u32) };
+
+        // SAFETY: This CPU is the owner. The event is ours. It stays valid, since the batch holds
+        // the lock of its context, which its removal needs.
+        match is_owner && unsafe { this.batch().add(Event::from_raw(event)) } {
             true => 0,
             false => EAGAIN.to_errno(),
         }
@@ -127,7 +133,7 @@ impl<T: Operations> Pmu<T> {
         // SAFETY: The core passes a valid event of the PMU whose callback it calls.
         let this = unsafe { Self::from_raw((*event).pmu) };
 
-        let progress = this.group_read.0.load(Relaxed);
+        let progress = this.group_read.0.get();
         if progress != GroupRead::IDLE {
             // SAFETY: The event is valid.
             let leader = unsafe { (*event).group_leader };
@@ -164,7 +170,8 @@ impl<T: Operations> Pmu<T> {
         self.driver.read_group(irq, members);
 
         // Only now: a BPF program on another CPU takes this to mean that the counts are fresh.
-        self.group_read.0.store(leader.addr(), Release);
+        smp_mb(Write);
+        self.group_read.0.set(leader.addr());
     }
 
     /// # Safety
@@ -176,7 +183,7 @@ impl<T: Operations> Pmu<T> {
             // SAFETY: The core passes the PMU whose callback it calls.
             let group_read = &unsafe { Self::from_raw(pmu) }.group_read;
 
-            group_read.0.store(GroupRead::begun_here(), Relaxed);
+            group_read.0.set(GroupRead::begun_here());
         }
     }
 
@@ -187,7 +194,7 @@ impl<T: Operations> Pmu<T> {
         // SAFETY: The core passes the PMU whose callback it calls.
         let group_read = &unsafe { Self::from_raw(pmu) }.group_read;
 
-        group_read.0.store(GroupRead::IDLE, Relaxed);
+        group_read.0.set(GroupRead::IDLE);
         0
     }
 }

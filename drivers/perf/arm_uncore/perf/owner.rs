@@ -20,7 +20,8 @@ use crate::sys::{
         perf_event_state_PERF_EVENT_STATE_OFF as OFF, //
     },
     cpu,
-    hotplug, //
+    hotplug,
+    word::Word, //
 };
 use kernel::{
     cpu::CpuId,
@@ -61,8 +62,13 @@ const PATIENCE_MS: u32 = 1000;
 ///
 /// Once the PMU is registered, `cpu` gets a new value only from that CPU, with interrupts off and
 /// none of the PMU's events in its context. The store releases what the CPU did as owner.
+///
+/// `arrived` holds a CPU's number only if that CPU put it there, after acquiring it from `cpu`, and
+/// has not handed over since.
 pub(super) struct Owner {
     cpu: Atomic<u32>,
+    /// Spares the owner a barrier in each callback.
+    arrived: Word,
     /// The CPU to start on, if it is online.
     preferred: Option<CpuId>,
     /// The two ends of a move, or `NOBODY`.
@@ -72,9 +78,10 @@ pub(super) struct Owner {
 
 impl Owner {
     pub(super) fn new(preferred: Option<CpuId>) -> Self {
-        // INVARIANT: `cpu` is not set.
+        // INVARIANT: Neither `cpu` nor `arrived` is set.
         Self {
             cpu: Atomic::new(NOBODY),
+            arrived: Word::new(NOBODY as usize),
             preferred,
             from: Atomic::new(NOBODY),
             to: Atomic::new(NOBODY),
@@ -85,10 +92,28 @@ impl Owner {
         CpuId::from_u32(self.cpu.load(Acquire))
     }
 
-    /// Returns whether `cpu` is the owner. If it is the caller's, it stays so with interrupts off.
-    #[inline]
-    pub(super) fn is(&self, cpu: u32) -> bool {
+    fn is(&self, cpu: u32) -> bool {
         self.cpu.load(Acquire) == cpu
+    }
+
+    /// Returns whether this CPU is the owner. If so, it stays so while interrupts are off.
+    ///
+    /// # Safety
+    ///
+    /// `this_cpu` must be the caller's CPU, and interrupts must be off.
+    #[inline]
+    pub(super) unsafe fn is_here(&self, this_cpu: u32) -> bool {
+        #[cold]
+        fn arrive(owner: &Owner, this_cpu: u32) -> bool {
+            let is_here = owner.is(this_cpu);
+            if is_here {
+                // INVARIANT: This CPU has just acquired its number, and cannot be interrupted.
+                owner.arrived.set(this_cpu as usize);
+            }
+            is_here
+        }
+
+        self.arrived.get() == this_cpu as usize || arrive(self, this_cpu)
     }
 }
 
@@ -169,6 +194,7 @@ impl<T: Operations> Pmu<T> {
             .is_none();
         if empty {
             // INVARIANT: A move starts on the owner, which is this CPU or has been.
+            self.owner.arrived.set(NOBODY as usize);
             self.owner.cpu.store(self.owner.to.load(Relaxed), Release);
         }
         empty

@@ -174,9 +174,7 @@ impl<H: Hardware + Send + 'static> perf::Operations for Uncore<H> {
 
         for (event, claim) in changed {
             if let Some((state, tally)) = state.with(&event.data().tally) {
-                if let Some(gain) = tally.follow(&state.bank, claim) {
-                    event.add_count(gain);
-                }
+                tally.follow(&state.bank, claim, |gain| event.add_count(gain));
             }
         }
 

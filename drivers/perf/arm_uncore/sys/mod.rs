@@ -15,3 +15,4 @@ pub mod ratelimit;
 pub mod raw_lock;
 pub mod sysfs;
 pub mod timer;
+pub mod word;

@@ -153,7 +153,8 @@ impl Machine {
         self.account_for_call();
         for event in &mut self.events {
             if event.claim != event.tally.claim() {
-                let gain = event.tally.follow(&self.bank, event.claim).unwrap_or(0);
+                let mut gain = 0;
+                event.tally.follow(&self.bank, event.claim, |g| gain = g);
                 event.add(gain);
             }
         }
