@@ -381,9 +381,11 @@ impl<H: Hardware> Bank<H> {
     /// Resets the block, and makes the live counters carry on from their totals.
     fn restore(&mut self) {
         // An early overflow shows whether a line works, and costs a wrapping counter nothing.
+        // In a system sleep, though, a wipe would look like that overflow.
+        let may_preload = self.totals.wraps() && self.registers != Registers::Suspended;
         let untested = self
             .heard
-            .matching(|c| self.totals.wraps() && self.wiring.health(c) == Health::Unproven);
+            .matching(|c| may_preload && self.wiring.health(c) == Health::Unproven);
         self.hw.reset(|counter: Counter| {
             let steps = counter.index() as u32 + 1;
             match untested.contains(counter) {

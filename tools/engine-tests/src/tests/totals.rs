@@ -142,3 +142,25 @@ fn timer_stops_once_nothing_runs() {
     machine.run(2 * LAP);
     assert!(!machine.bank.needs_ticks());
 }
+
+/// A wipe may come between any two accesses, and would look like a preloaded counter's wrap.
+#[test]
+fn no_counter_is_preloaded_during_a_system_sleep() {
+    let mut machine = Machine::new(Setup::singles(Kind::Fixed, Board::Dead, [1]));
+    let values = |machine: &Machine| {
+        Vec::from_iter(
+            Kind::Fixed
+                .layout()
+                .counters
+                .map(|c| machine.block.value(c)),
+        )
+    };
+    machine.reschedule(&[0]);
+
+    machine.bank.suspend();
+    machine.bank.tick();
+    assert_eq!(values(&machine), [0; 5]);
+
+    machine.bank.resume();
+    assert!(!values(&machine).contains(&0));
+}
