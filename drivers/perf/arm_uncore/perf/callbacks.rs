@@ -19,30 +19,46 @@ use crate::sys::{
 use kernel::{
     cpu::CpuId,
     interrupt::LocalInterruptDisabled,
-    prelude::*,
-    sync::barrier::{
-        smp_mb,
-        Write, //
-    }, //
+    prelude::*, //
 };
 
 /// Lets the first `read` of a group read serve every member, and the others return at once.
 ///
-/// It holds [`Self::IDLE`], or the odd number that [`Self::begun_here`] gives on the reading CPU, or
-/// the address of the leader whose group has been read. The lock of the owner's context allows one
-/// group read at a time. Whatever else changes the value only makes members be read one by one.
-pub(super) struct GroupRead(Word);
+/// The lock of the owner's context allows one group read at a time. A BPF program on another CPU
+/// finds that it is not the reader, and reads for itself.
+pub(super) struct GroupRead {
+    /// The CPU that is in a group read, or `NOBODY`.
+    reader: Word,
+    /// The address of the leader whose group that CPU has read.
+    leader: Word,
+}
 
 impl GroupRead {
-    const IDLE: usize = 0;
+    const NOBODY: usize = usize::MAX;
 
     pub(super) fn new() -> Self {
-        Self(Word::new(Self::IDLE))
+        Self {
+            reader: Word::new(Self::NOBODY),
+            leader: Word::new(0),
+        }
     }
 
     #[inline]
-    fn begun_here() -> usize {
-        ((CpuId::current().as_u32() as usize) << 1) | 1
+    fn begin(&self) {
+        self.leader.set(0);
+        self.reader.set(CpuId::current().as_u32() as usize);
+    }
+
+    #[inline]
+    fn end(&self) {
+        self.reader.set(Self::NOBODY);
+    }
+
+    #[inline]
+    fn is_here(&self) -> bool {
+        let reader = self.reader.get();
+
+        reader != Self::NOBODY && reader == CpuId::current().as_u32() as usize
     }
 }
 
@@ -133,17 +149,15 @@ impl<T: Operations> Pmu<T> {
         // SAFETY: The core passes a valid event of the PMU whose callback it calls.
         let this = unsafe { Self::from_raw((*event).pmu) };
 
-        let progress = this.group_read.0.get();
-        if progress != GroupRead::IDLE {
+        if this.group_read.is_here() {
             // SAFETY: The event is valid.
             let leader = unsafe { (*event).group_leader };
 
-            if progress == leader.addr() {
-                return;
-            } else if progress == GroupRead::begun_here() {
+            if this.group_read.leader.get() != leader.addr() {
                 // SAFETY: The event is running, and this CPU is in a group read.
-                return unsafe { this.read_group(leader) };
+                unsafe { this.read_group(leader) };
             }
+            return;
         }
 
         // SAFETY: The core has interrupts off.
@@ -168,10 +182,7 @@ impl<T: Operations> Pmu<T> {
             // SAFETY: The member is ours, and cannot leave its group while the lock is held.
             .map(|member| unsafe { Event::from_raw(member) });
         self.driver.read_group(irq, members);
-
-        // Only now: a BPF program on another CPU takes this to mean that the counts are fresh.
-        smp_mb(Write);
-        self.group_read.0.set(leader.addr());
+        self.group_read.leader.set(leader.addr());
     }
 
     /// # Safety
@@ -181,9 +192,7 @@ impl<T: Operations> Pmu<T> {
         // A group that is being added is part of a batch already.
         if flags == bindings::PERF_PMU_TXN_READ {
             // SAFETY: The core passes the PMU whose callback it calls.
-            let group_read = &unsafe { Self::from_raw(pmu) }.group_read;
-
-            group_read.0.set(GroupRead::begun_here());
+            unsafe { Self::from_raw(pmu) }.group_read.begin();
         }
     }
 
@@ -192,9 +201,7 @@ impl<T: Operations> Pmu<T> {
     /// Only the core may call this, as `pmu::commit_txn`.
     unsafe extern "C" fn commit_txn(pmu: *mut bindings::pmu) -> c_int {
         // SAFETY: The core passes the PMU whose callback it calls.
-        let group_read = &unsafe { Self::from_raw(pmu) }.group_read;
-
-        group_read.0.set(GroupRead::IDLE);
+        unsafe { Self::from_raw(pmu) }.group_read.end();
         0
     }
 }
