@@ -21,15 +21,20 @@ use kernel::{
             Full,
             Relaxed, //
         },
-        Arc,
-        Completion, //
+        Arc, //
     },
     time::{
         delay::fsleep,
         Delta, //
     },
     uaccess::UserSliceReader,
-    workqueue, //
+    workqueue::{
+        self,
+        impl_has_work,
+        new_work,
+        Work,
+        WorkItem, //
+    }, //
 };
 
 module! {
@@ -107,21 +112,16 @@ impl Platform {
 
     /// Suspends to idle, and wipes the registers just before waking.
     fn suspend_to_idle(&self) -> Result {
-        let rung = Arc::pin_init(Completion::new(), GFP_KERNEL)?;
-        let alarm = rung.clone();
-
-        workqueue::system_long().try_spawn(GFP_KERNEL, move || {
-            fsleep(SUSPENDED_TO_IDLE);
-            // SAFETY: `self` stays borrowed until the alarm has rung.
-            unsafe { cut_power() };
-            // SAFETY: This may be called at any time.
-            unsafe { bindings::pm_system_wakeup() };
-            alarm.complete_all();
-        })?;
+        let alarm = Arc::pin_init(pin_init!(Alarm { work <- new_work!() }), GFP_KERNEL)?;
+        // INVARIANT: `self` is borrowed until the work has been flushed.
+        workqueue::system_long()
+            .enqueue(alarm.clone())
+            .map_err(|_| EBUSY)?;
 
         // SAFETY: The state is valid, and this thread may sleep.
         let result = to_result(unsafe { bindings::pm_suspend(PM_SUSPEND_TO_IDLE) });
-        rung.wait_for_completion();
+        // SAFETY: `alarm` keeps the work item valid.
+        unsafe { bindings::flush_work(Work::raw_get(&alarm.work)) };
         result
     }
 
@@ -145,6 +145,33 @@ impl Drop for Platform {
         unsafe { bindings::suspend_set_ops(ptr::null()) };
         // SAFETY: `new` made the mapping, and its users are gone.
         unsafe { bindings::iounmap(SWITCH.load(Relaxed) as *mut c_void) };
+    }
+}
+
+/// Ends a suspend to idle.
+///
+/// # Invariants
+///
+/// A [`Platform`] exists while `work` is queued or running.
+#[pin_data]
+struct Alarm {
+    #[pin]
+    work: Work<Self>,
+}
+
+impl_has_work! {
+    impl HasWork<Self> for Alarm { self.work }
+}
+
+impl WorkItem for Alarm {
+    type Pointer = Arc<Self>;
+
+    fn run(_this: Arc<Self>) {
+        fsleep(SUSPENDED_TO_IDLE);
+        // SAFETY: By the type invariant a `Platform` exists.
+        unsafe { cut_power() };
+        // SAFETY: This may be called at any time.
+        unsafe { bindings::pm_system_wakeup() };
     }
 }
 
