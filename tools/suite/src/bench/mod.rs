@@ -19,7 +19,7 @@ use crate::{
 use background::*;
 use calls::*;
 pub(crate) use holds::TESTS;
-use std::{fmt, fs};
+use std::fmt;
 
 /// A board for each driver, whose first block is the one measured.
 const BOARDS: &[&Board] = &[&VEXPRESS_A9, &CCI400_R0, &REALVIEW];
@@ -76,8 +76,7 @@ fn measured(lab: &Lab) -> Pmu {
 /// The same, with only the first `cpus` CPUs online. The others' work would be counted too.
 fn measured_with(lab: &Lab, cpus: u32) -> Pmu {
     for cpu in 1..lab.board.cpus {
-        let online = if cpu < cpus { "1" } else { "0" };
-        fs::write(format!("/sys/devices/system/cpu/cpu{cpu}/online"), online).unwrap();
+        kernel::write(kernel::online_file(cpu), u8::from(cpu < cpus));
     }
     measured(lab)
 }

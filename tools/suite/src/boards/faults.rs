@@ -32,12 +32,12 @@ variant!(
     "realview-solo",
     REALVIEW,
     1,
-    "one-of-four-cpus"
+    "one-cpu-of-four"
 );
-variant!(SCU_SOLO, "scu-solo", SCU_ALONE, 1, "one-of-four-cpus");
-variant!(L2C_SOLO, "l2c-solo", VEXPRESS_A9, 1, "one-of-four-cpus");
-variant!(CCI400_SOLO, "cci400-solo", CCI400_R0, 1, "one-of-two-cpus");
-variant!(CCI550_SOLO, "cci550-solo", CCI550, 1, "one-of-two-cpus");
+variant!(SCU_SOLO, "scu-solo", SCU_ALONE, 1, "one-cpu-of-four");
+variant!(L2C_SOLO, "l2c-solo", VEXPRESS_A9, 1, "one-cpu-of-four");
+variant!(CCI400_SOLO, "cci400-solo", CCI400_R0, 1, "one-cpu-of-two");
+variant!(CCI550_SOLO, "cci550-solo", CCI550, 1, "one-cpu-of-two");
 
 variant!(SCU_QUAD, "scu-quad", SCU_ALONE, 4);
 variant!(L2C_QUAD, "l2c-quad", VEXPRESS_A9, 4);
@@ -51,7 +51,7 @@ variant!(
     "realview-bad-lines",
     REALVIEW,
     1,
-    "one-of-four-cpus",
+    "one-cpu-of-four",
     "realview-bad-lines"
 );
 variant!(
@@ -59,7 +59,7 @@ variant!(
     "l2c-bad-line",
     VEXPRESS_A9,
     1,
-    "one-of-four-cpus",
+    "one-cpu-of-four",
     "l2c-bad-line"
 );
 variant!(
@@ -67,7 +67,7 @@ variant!(
     "cci-bad-lines",
     CCI550,
     1,
-    "one-of-two-cpus",
+    "one-cpu-of-two",
     "cci-bad-lines"
 );
 
@@ -84,7 +84,7 @@ variant!(
     "realview-bad-nodes",
     REALVIEW,
     1,
-    "one-of-four-cpus",
+    "one-cpu-of-four",
     "realview-bad-nodes"
 );
 variant!(

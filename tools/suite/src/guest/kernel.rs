@@ -25,6 +25,17 @@ pub fn read(path: impl AsRef<Path>) -> String {
     text.strip_suffix('\n').unwrap_or(&text).into()
 }
 
+/// Writes a file of sysfs, procfs or debugfs.
+pub fn write(path: impl AsRef<Path>, value: impl ToString) {
+    let path = path.as_ref();
+    fs::write(path, value.to_string()).unwrap_or_else(|e| panic!("{}: {e}", path.display()));
+}
+
+/// The file that takes `cpu` offline and back.
+pub fn online_file(cpu: u32) -> String {
+    format!("/sys/devices/system/cpu/cpu{cpu}/online")
+}
+
 /// The sorted names in a directory.
 pub fn list(path: impl AsRef<Path>) -> Vec<String> {
     let path = path.as_ref();

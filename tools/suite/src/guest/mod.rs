@@ -6,6 +6,7 @@ mod demo;
 pub mod device;
 pub mod event;
 pub mod kernel;
+pub mod l2_aux;
 pub mod perf;
 mod pmu;
 pub mod runner;

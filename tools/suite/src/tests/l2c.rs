@@ -4,7 +4,7 @@
 
 use super::{llc, overflow::count_past_2_32, refusals::assert_accepts_only};
 use crate::{
-    guest::{kernel, perf, sleep_ms, Lab, Model, Pmu},
+    guest::{kernel, l2_aux::*, perf, sleep_ms, Lab, Pmu},
     models::{Part, Setting, Stat},
     plan::Test,
     test,
@@ -36,9 +36,6 @@ pub(super) const TESTS: &[Test] = &[
     test!(counting_causes_no_cache_sync, [VEXPRESS_A9]),
 ];
 
-const AUX: u64 = 0x104;
-const AUX_EVENT_BUS: u32 = 1 << 20;
-const AUX_NON_SECURE_INTERRUPTS: u32 = 1 << 27;
 const MASK: u64 = 0x214;
 const RAW_STATUS: u64 = 0x21c;
 const SLVERR: u32 = 1 << 7;
@@ -47,10 +44,6 @@ const L220_ID: u32 = 0x4100_0486;
 const L2C310_R0P0_ID: u32 = 0x4100_00c0;
 
 const DRREQ: u64 = 3;
-
-fn clear_aux(model: Model, bits: u32) {
-    model.set(Setting::Aux, model.peek(AUX) & !bits);
-}
 
 fn perf_counts_an_l2_event_by_its_number(lab: &Lab) {
     let l2c = lab.l2c();
@@ -133,7 +126,7 @@ fn l2_with_an_unwired_interrupt_is_exact(lab: &Lab) {
 /// The model reports an access to the interrupt registers as an abort.
 fn l2_interrupt_is_left_alone_while_it_is_secure(lab: &Lab) {
     let l2c = lab.l2c();
-    l2c.reload(|model| clear_aux(model, AUX_NON_SECURE_INTERRUPTS));
+    l2c.reload(|model| set_aux(model, NON_SECURE_INTERRUPTS, false));
     assert_eq!(count_past_2_32(&l2c, &l2c.full_set()), [None]);
 }
 
@@ -163,7 +156,7 @@ fn l220_without_its_event_bus_gets_a_warning(lab: &Lab) {
     let (l2c, mut log) = (lab.l2c(), kernel::Log::mark());
     l2c.reload(|_| ());
     assert_eq!(log.take_with("bit 20").len(), 0);
-    l2c.reload(|model| clear_aux(model, AUX_EVENT_BUS));
+    l2c.reload(|model| set_aux(model, EVENT_BUS, false));
     assert_eq!(log.take_with("bit 20").len(), 1);
     assert!(l2c.exists());
 }

@@ -2,7 +2,7 @@
 
 //! Who may count, and what careless or hostile programs can do.
 
-use super::{machine::write, random::Random, EVERY_DRIVER};
+use super::{random::Random, EVERY_DRIVER};
 use crate::{
     boards::faults::{CCI400_SOLO, L2C_SOLO, SCU_SOLO},
     guest::{kernel, perf, Lab, Pmu},
@@ -59,7 +59,7 @@ fn count_a_burst(pmu: &Pmu) -> Result<u64, i32> {
 fn unprivileged_user_needs_paranoid_0(lab: &Lab) {
     for pmu in lab.pmus() {
         let outcomes = [0, 1, 2].map(|level| {
-            write(PARANOID, level);
+            kernel::write(PARANOID, level);
             as_user(0, || count_a_burst(&pmu))
         });
         assert_eq!(outcomes, [Ok(1000), Err(EACCES), Err(EACCES)]);

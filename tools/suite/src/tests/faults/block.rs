@@ -3,15 +3,10 @@
 //! What these tests ask of a block.
 
 use crate::{
-    guest::{event::Group, kernel, sleep_ms, Lab, Model, Pmu},
-    models::{Part, Setting},
+    guest::{event::Group, kernel, l2_aux::*, sleep_ms, Lab, Pmu},
+    models::Part,
 };
 use std::{ops::Range, thread};
-
-/// The L2's auxiliary control register, and two of its bits.
-pub(super) const AUX: u64 = 0x104;
-pub(super) const EVENT_BUS: u32 = 1 << 20;
-pub(super) const NON_SECURE_INTERRUPTS: u32 = 1 << 27;
 
 /// Time for three ticks of any block's timer, and two wraps at its fastest rate.
 pub(super) const THREE_TICKS_MS: u64 = 12_000;
@@ -34,11 +29,6 @@ pub(super) fn wired(lab: &Lab) -> impl Iterator<Item = Pmu> {
 /// The blocks whose counters wrap.
 pub(super) fn wrapping(lab: &Lab) -> impl Iterator<Item = Pmu> {
     lab.pmus().filter(|pmu| !pmu.part.is_l2c())
-}
-
-pub(super) fn set_aux(model: Model, bit: u32, on: bool) {
-    let others = model.peek(AUX) & !bit;
-    model.set(Setting::Aux, others | (bit * u32::from(on)));
 }
 
 /// How sysfs and the log name a level-high SPI.

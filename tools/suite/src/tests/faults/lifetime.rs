@@ -65,9 +65,9 @@ pub(super) const PROBE: &str = "/sys/bus/platform/drivers_probe";
 
 /// Reloads a block's driver, and leaves its devices unprobed.
 pub(super) fn reload_unbound(pmu: &Pmu) {
-    machine::write("/sys/bus/platform/drivers_autoprobe", 0);
+    kernel::write("/sys/bus/platform/drivers_autoprobe", 0);
     pmu.reload(|_| ());
-    machine::write("/sys/bus/platform/drivers_autoprobe", 1);
+    kernel::write("/sys/bus/platform/drivers_autoprobe", 1);
 }
 
 /// Calls every notifier and timer, so that one which outlived its driver would crash or be seen.

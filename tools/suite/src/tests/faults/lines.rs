@@ -5,7 +5,7 @@
 use super::{block::*, EVERY_DRIVER, WRAPPING};
 use crate::{
     boards::faults::{CCI400_SOLO, CCI550_SOLO, L2C_SOLO, SCU_SOLO},
-    guest::{kernel, kernel::Log, sleep_ms, Lab},
+    guest::{kernel, kernel::Log, l2_aux::*, sleep_ms, Lab},
     models::Stat,
     plan::Test,
 };

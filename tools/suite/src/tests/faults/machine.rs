@@ -4,19 +4,12 @@
 
 use crate::{
     control,
-    guest::{kernel, Lab},
+    guest::{
+        kernel::{self, online_file, write},
+        Lab,
+    },
 };
-use std::{fs, path::Path};
-
-/// Writes a file of sysfs, procfs or debugfs.
-pub(super) fn write(path: impl AsRef<Path>, value: impl ToString) {
-    let path = path.as_ref();
-    fs::write(path, value.to_string()).unwrap_or_else(|e| panic!("{}: {e}", path.display()));
-}
-
-fn online_file(cpu: u32) -> String {
-    format!("/sys/devices/system/cpu/cpu{cpu}/online")
-}
+use std::path::Path;
 
 /// CPU 0 of the 32-bit boards cannot.
 pub(super) fn can_go_offline(cpu: u32) -> bool {

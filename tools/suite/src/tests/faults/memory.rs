@@ -5,11 +5,13 @@
 use super::{
     block::wired,
     lifetime::{assert_nothing_calls_back, bound_devices, reload_unbound, Footprint, PROBE},
-    machine::write,
     EVERY_DRIVER,
 };
 use crate::{
-    guest::{kernel, Lab},
+    guest::{
+        kernel::{self, write},
+        Lab,
+    },
     plan::{Arch, Test},
 };
 use std::{fs::File, os::unix::fs::FileExt, str};

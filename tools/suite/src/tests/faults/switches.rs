@@ -5,7 +5,7 @@
 use super::block::*;
 use crate::{
     boards::faults::{CCI400_SOLO, CCI550_SOLO, L2C_SOLO, REALVIEW_SOLO},
-    guest::{kernel::Log, sleep_ms, Lab, Pmu},
+    guest::{kernel::Log, l2_aux::*, sleep_ms, Lab, Pmu},
     models::{Setting, Switch},
     plan::Test,
 };

@@ -8,6 +8,7 @@ use super::traffic;
 use crate::{
     guest::{
         kernel,
+        l2_aux::{set_aux, EVENT_BUS},
         uncore::{self, command, finish, items, parse, NOBODY},
         Lab,
     },
@@ -19,9 +20,6 @@ use std::{
     process::Command,
     time::{Duration, Instant},
 };
-
-const AUX: u64 = 0x104;
-const AUX_EVENT_BUS: u32 = 1 << 20;
 
 /// The findings of all sections.
 struct Findings(Vec<Value>);
@@ -206,7 +204,7 @@ pub(super) fn uncore_doctor_names_an_empty_port(lab: &Lab) {
 
 pub(super) fn uncore_doctor_names_aux_bit_20(lab: &Lab) {
     let l2c = lab.l2c();
-    l2c.reload(|model| model.set(Setting::Aux, model.peek(AUX) & !AUX_EVENT_BUS));
+    l2c.reload(|model| set_aux(model, EVENT_BUS, false));
     if l2c.part == Part::L2c310 {
         // The bit's state is reported even where it does no harm.
         let findings = doctor_under_traffic(lab);
@@ -225,7 +223,7 @@ pub(super) fn uncore_doctor_names_aux_bit_20(lab: &Lab) {
     doctor_under_traffic(lab).assert_faults(&[&["aux-bit-20:", "is clear", "boot loader", need]]);
 
     // With the bit set, a silence must have another cause.
-    l2c.reload(|model| model.set(Setting::Aux, model.peek(AUX) | AUX_EVENT_BUS));
+    l2c.reload(|model| set_aux(model, EVENT_BUS, true));
     l2c.model.set(Setting::Spniden, 0);
     doctor_under_traffic(lab).assert_faults(&[&["events:", "is set", "SPNIDEN"]]);
 }

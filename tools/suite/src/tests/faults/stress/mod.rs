@@ -212,7 +212,7 @@ fn stress(lab: &Lab, pmu: Pmu, ops: u64, seed: u64) {
         pmu.reload_on(1 + random.below(THREADS - 1) as u32);
         tally.add("reload", 1);
         rewire(&pmu, &mut random);
-        machine::write(pmu.path("perf_event_mux_interval_ms"), 2);
+        kernel::write(pmu.path("perf_event_mux_interval_ms"), 2);
 
         let crowded = number % 2 == 1;
         let mut configs = if crowded {
