@@ -12,6 +12,7 @@ mod cci;
 mod checks;
 mod chip;
 mod l2c;
+mod lock;
 pub mod models;
 mod rig;
 mod scu;

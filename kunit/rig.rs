@@ -71,12 +71,12 @@ impl<H: Hardware> Rig<H> {
 
     pub(crate) fn start(&mut self, config: u32) -> Result<Event> {
         let demand = self.events.parse(config.into()).ok_or(EINVAL)?;
-        let claim = self.schedule.claim(demand).ok_or(EBUSY)?;
+        let claim = self.schedule.claim(&demand).ok_or(EBUSY)?;
         self.bank.commit(&mut self.schedule);
 
-        let (mut tally, mut count) = (Tally::default(), 0);
-        tally.follow(&self.bank, Some(claim), |gain| count += gain);
-        Ok(Event { tally, count })
+        let mut tally = Tally::default();
+        tally.start(&mut self.bank, claim);
+        Ok(Event { tally, count: 0 })
     }
 
     /// Starts an event on every counter.
@@ -99,10 +99,7 @@ impl<H: Hardware> Rig<H> {
             self.schedule.release(claim);
         }
         self.bank.commit(&mut self.schedule);
-        event
-            .tally
-            .follow(&self.bank, None, |gain| event.count += gain);
-        event.count
+        event.count + event.tally.stop(&mut self.bank).unwrap_or(0)
     }
 
     /// Runs the handler of each line that has fired. Fails if that leaves one high.

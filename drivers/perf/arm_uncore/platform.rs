@@ -103,7 +103,7 @@ impl<D: Driver> Adapter<D> {
         let uncore = Uncore::new(block.clone(), model, D::Module::NAME);
 
         Ok(Bound {
-            _pmu: perf::Registration::new(setup, uncore, schedule)?,
+            _pmu: perf::Registration::new(setup, uncore, block.state.clone(), schedule)?,
             _power: power,
             block,
         })

@@ -4,10 +4,9 @@
 
 use super::{
     counter::PerCounter,
-    schedule::Changes,
+    schedule::Claims,
     totals::Totals,
     Claim,
-    Claims,
     Code,
     Counter,
     CounterSet,
@@ -58,6 +57,8 @@ pub struct Bank<H> {
     waiting: CounterSet,
     codes: PerCounter<Code>,
     totals: Totals,
+    /// How many tallies follow a difference.
+    pub(super) differences: u32,
     /// What is known of the interrupts.
     pub wiring: Wiring,
 }
@@ -76,6 +77,7 @@ impl<H: Hardware> Bank<H> {
             waiting: CounterSet::EMPTY,
             codes: PerCounter::filled(Code::NONE),
             totals: Totals::new(layout.overflow),
+            differences: 0,
             wiring: Wiring::default(),
         };
 
@@ -110,13 +112,16 @@ impl<H: Hardware> Bank<H> {
     pub fn commit(&mut self, schedule: &mut Schedule) {
         self.trust_registers();
 
-        let changes = schedule.commit();
-        if !self.live.is_empty() && !changes.wanted.is_empty() {
-            self.rearrange(schedule, changes);
-        } else if changes.wanted.is_empty() {
+        let wanted = schedule.wanted();
+        if wanted.is_empty() {
+            schedule.settle();
             self.halt();
+        } else if self.live.is_empty() && self.is_set_up_for(schedule) {
+            schedule.settle();
+            self.live = wanted;
+            self.hw.set_running(true);
         } else {
-            self.launch(schedule, changes);
+            self.rearrange(schedule);
         }
     }
 
@@ -124,8 +129,7 @@ impl<H: Hardware> Bank<H> {
     ///
     /// What is subtracted goes last. The skew then makes a difference too low, which the next read
     /// puts right. One that was too high could not be taken back.
-    #[inline]
-    pub fn refresh(&mut self, claims: Claims) {
+    pub(super) fn refresh(&mut self, claims: Claims) {
         self.trust_registers();
         self.sample((claims.plus - claims.minus).rev());
         self.sample(claims.minus.rev());
@@ -135,13 +139,31 @@ impl<H: Hardware> Bank<H> {
     #[inline(always)]
     pub(super) fn read(&mut self, counter: Counter) -> u64 {
         self.trust_registers();
+        self.read_trusted(counter)
+    }
+
+    /// Like [`Self::read`], after [`Self::trust_registers`].
+    #[inline(always)]
+    pub(super) fn read_trusted(&mut self, counter: Counter) -> u64 {
         self.totals.sample(&mut self.hw, counter)
+    }
+
+    /// Returns the counters that count for an event.
+    #[inline]
+    pub(super) fn live(&self) -> CounterSet {
+        self.live
     }
 
     /// Returns whether [`Self::tick`] has work.
     #[inline]
     pub fn needs_ticks(&self) -> bool {
         !(self.live | self.totals.accounted).is_empty()
+    }
+
+    /// Returns whether a tick that came at once would take a waiting flag for a missed interrupt.
+    #[inline]
+    pub fn awaits_interrupt(&self) -> bool {
+        !self.waiting.is_empty()
     }
 
     /// Samples every counter before it can run out of range, and looks for missed interrupts.
@@ -243,6 +265,12 @@ impl<H: Hardware> Bank<H> {
         self.totals.saturations
     }
 
+    /// Returns whether [`Self::take_losses`] or [`Wiring::take_missed`] has anything to tell.
+    #[inline]
+    pub fn has_news(&self) -> bool {
+        self.totals.losses != Losses::default() || self.wiring.has_missed()
+    }
+
     /// Returns what has been lost since the last call.
     pub fn take_losses(&mut self) -> Losses {
         core::mem::take(&mut self.totals.losses)
@@ -300,14 +328,12 @@ impl<H: Hardware> Bank<H> {
         }
     }
 
-    /// Starts the wanted counters at the same instant. None is live.
+    /// Returns whether the shared enable is all that `schedule` needs written.
+    ///
+    /// It never is in a system sleep, where each use begins with a reset.
     #[inline(always)]
-    fn launch(&mut self, schedule: &Schedule, changes: Changes) {
-        self.live = changes.wanted;
-        if self.started != changes.wanted || !changes.reassigned.is_empty() {
-            self.program(schedule, changes.reassigned);
-        }
-        self.run();
+    fn is_set_up_for(&self, schedule: &Schedule) -> bool {
+        self.started == schedule.wanted() && schedule.reassigned().is_empty()
     }
 
     #[inline(always)]
@@ -317,38 +343,33 @@ impl<H: Hardware> Bank<H> {
         }
     }
 
-    /// Goes from some live counters to others.
+    /// Goes from any live counters to others.
     #[inline(never)]
-    fn rearrange(&mut self, schedule: &Schedule, changes: Changes) {
-        let staying = (self.live & changes.wanted) - self.recoded(schedule, changes.reassigned);
+    fn rearrange(&mut self, schedule: &mut Schedule) {
+        let mut recoded = CounterSet::EMPTY;
+        for counter in schedule.take_reassigned().rev() {
+            let code = schedule.code(counter);
+            if core::mem::replace(&mut self.codes[counter], code) != code {
+                recoded |= counter;
+            }
+        }
+
+        let (wanted, touched) = (schedule.wanted(), schedule.settle());
+        let staying = (self.live & wanted) - recoded;
         if staying.is_empty() {
             self.halt();
-            self.launch(schedule, changes);
-            return;
+            self.stop(self.started - wanted);
+        } else {
+            self.stop(self.live - staying);
+            // Lowest first, since a difference usually has what it subtracts on the higher counter.
+            self.sample(self.live & touched);
         }
 
-        self.stop(self.live - staying);
-        // Lowest first, since a difference usually has what it subtracts on the higher counter.
-        self.sample(self.live & changes.touched);
-        self.live = changes.wanted;
-        self.program(schedule, changes.reassigned);
-    }
-
-    /// Returns those of `counters` that are not programmed as `schedule` says.
-    fn recoded(&self, schedule: &Schedule, counters: CounterSet) -> CounterSet {
-        counters.matching(|counter| schedule.code(counter) != self.codes[counter])
-    }
-
-    /// Makes the started counters the live ones, of which `reassigned` may have a new code.
-    #[inline(never)]
-    fn program(&mut self, schedule: &Schedule, reassigned: CounterSet) {
-        let recoded = self.recoded(schedule, reassigned);
-        for counter in recoded {
-            self.codes[counter] = schedule.code(counter);
-        }
-
-        self.stop(self.started - self.live);
+        self.live = wanted;
         self.start(recoded | (self.live - self.started));
+        if staying.is_empty() {
+            self.run();
+        }
     }
 
     fn start(&mut self, counters: CounterSet) {
@@ -363,7 +384,7 @@ impl<H: Hardware> Bank<H> {
 
     /// Comes before every use of the registers: a CPU may get here before [`Self::wake`] has run.
     #[inline]
-    fn trust_registers(&mut self) {
+    pub(super) fn trust_registers(&mut self) {
         if self.registers != Registers::Intact {
             self.recover();
         }

@@ -12,6 +12,7 @@
 
 mod bank;
 mod counter;
+mod group;
 mod hardware;
 mod schedule;
 pub mod table;
@@ -26,6 +27,10 @@ pub use self::{
         Counter,
         CounterSet, //
     },
+    group::{
+        GroupRead,
+        Member, //
+    },
     hardware::{
         Hardware,
         Layout,
@@ -34,7 +39,6 @@ pub use self::{
     },
     schedule::{
         Claim,
-        Claims,
         Demand,
         Schedule, //
     },

@@ -44,9 +44,17 @@ pub struct Claim {
 
 /// The counters of any number of [`Claim`]s.
 #[derive(Clone, Copy, Default)]
-pub struct Claims {
+pub(super) struct Claims {
     pub(super) plus: CounterSet,
     pub(super) minus: CounterSet,
+}
+
+impl Claims {
+    /// Returns whether each counter of `other` is here too, and in the same role.
+    #[inline]
+    pub(super) fn covers(self, other: Self) -> bool {
+        ((other.plus - self.plus) | (other.minus - self.minus)).is_empty()
+    }
 }
 
 impl FromIterator<Claim> for Claims {
@@ -57,17 +65,6 @@ impl FromIterator<Claim> for Claims {
             minus: claim.minus.map_or(all.minus, |minus| all.minus | minus),
         })
     }
-}
-
-/// What a batch of changes asks of the hardware.
-#[derive(Clone, Copy)]
-pub(super) struct Changes {
-    /// The counters that have users.
-    pub(super) wanted: CounterSet,
-    /// The counters that gained or lost a user.
-    pub(super) touched: CounterSet,
-    /// Those of `wanted` that may have a new code.
-    pub(super) reassigned: CounterSet,
 }
 
 /// Which counter is to count what.
@@ -118,37 +115,52 @@ impl Schedule {
 
     /// Finds counters for `demand`, or returns `None` if too few are free.
     #[inline(always)]
-    pub fn claim(&mut self, demand: Demand) -> Option<Claim> {
+    pub fn claim(&mut self, demand: &Demand) -> Option<Claim> {
         let plus = self.acquire(demand.plus)?;
+        let minus = match demand.minus {
+            None => None,
+            Some(code) => Some(self.acquire_minus(plus, code)?),
+        };
 
-        match demand.minus {
-            None => Some(Claim { plus, minus: None }),
-            Some(code) => self.claim_minus(plus, code),
-        }
+        Some(Claim { plus, minus })
     }
 
     /// Gives up what [`Self::claim`] returned.
     #[inline]
     pub fn release(&mut self, claim: Claim) {
-        self.give_back(claim.plus);
-        if let Some(minus) = claim.minus {
-            self.give_back(minus);
+        match claim.minus {
+            None => self.give_back(claim.plus),
+            Some(minus) => self.release_difference(claim.plus, minus),
         }
     }
 
-    /// Ends a batch of changes.
+    /// Returns the counters that have users.
     #[inline]
-    pub(super) fn commit(&mut self) -> Changes {
-        let reassigned = self.reassigned & self.busy;
+    pub(super) fn wanted(&self) -> CounterSet {
+        self.busy
+    }
+
+    /// Returns the wanted counters that may have a new code.
+    #[inline]
+    pub(super) fn reassigned(&self) -> CounterSet {
+        self.reassigned & self.busy
+    }
+
+    /// Like [`Self::reassigned`], for a caller that programs them.
+    #[inline]
+    pub(super) fn take_reassigned(&mut self) -> CounterSet {
+        let reassigned = self.reassigned();
 
         self.reassigned -= reassigned;
+        reassigned
+    }
+
+    /// Ends a batch of changes. Returns the counters that gained or lost a user in it.
+    #[inline]
+    pub(super) fn settle(&mut self) -> CounterSet {
         self.committed = self.busy;
         self.displaced = None;
-        Changes {
-            wanted: self.busy,
-            touched: core::mem::take(&mut self.touched),
-            reassigned,
-        }
+        core::mem::take(&mut self.touched)
     }
 
     #[inline]
@@ -156,15 +168,20 @@ impl Schedule {
         self.codes[counter]
     }
 
-    #[inline(never)]
-    fn claim_minus(&mut self, plus: Counter, code: Code) -> Option<Claim> {
+    #[cold]
+    fn acquire_minus(&mut self, plus: Counter, code: Code) -> Option<Counter> {
         let minus = self.acquire(code);
+
         if minus.is_none() {
             self.give_back(plus);
-            return None;
         }
+        minus
+    }
 
-        Some(Claim { plus, minus })
+    #[cold]
+    fn release_difference(&mut self, plus: Counter, minus: Counter) {
+        self.give_back(plus);
+        self.give_back(minus);
     }
 
     #[inline(always)]
@@ -197,13 +214,13 @@ impl Schedule {
     #[inline]
     fn give_back(&mut self, counter: Counter) {
         self.users[counter] = self.users[counter].wrapping_sub(1);
+        self.touched |= counter;
         if self.users[counter] == 0 {
             self.busy -= counter;
             if self.displaced.is_some() {
                 self.put_back();
             }
         }
-        self.touched |= counter;
     }
 
     /// Gives the free counters their old codes again, so that a group which turns out not to fit

@@ -15,7 +15,8 @@ use super::{
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
     claim: Option<Claim>,
-    /// The reading of `claim` up to which everything has been handed out. With no claim, the dip.
+    /// The reading of `claim` up to which everything has been handed out. For a difference that is
+    /// not running, the dip.
     mark: u64,
 }
 
@@ -26,61 +27,68 @@ impl Tally {
         self.claim
     }
 
-    /// Returns what the event has gained since the last call, as far as `bank` has sampled.
-    #[inline]
-    pub fn collect<H: Hardware>(&mut self, bank: &Bank<H>) -> u64 {
-        self.claim
-            .map_or(0, |claim| self.collect_up_to(claim, bank.reading(claim)))
+    /// Follows `claim` from now on. Call it straight after [`Bank::commit`] and [`Self::stop`].
+    #[inline(always)]
+    pub fn start<H: Hardware>(&mut self, bank: &mut Bank<H>, claim: Claim) {
+        self.claim = Some(claim);
+        self.mark = match claim.minus {
+            None => bank.reading(claim),
+            Some(_) => {
+                bank.differences = bank.differences.wrapping_add(1);
+                bank.reading(claim).wrapping_add(self.mark)
+            }
+        };
     }
 
-    /// Like [`Self::collect`], but samples the event's counters first.
+    /// Returns the last gain of an event that was running. Call it straight after [`Bank::commit`].
+    #[inline(always)]
+    pub fn stop<H: Hardware>(&mut self, bank: &mut Bank<H>) -> Option<u64> {
+        let claim = self.claim?;
+        let gain = match claim.minus {
+            None => bank.reading(claim).wrapping_sub(self.mark),
+            Some(_) => {
+                let gain = self.collect(bank);
+                bank.differences = bank.differences.wrapping_sub(1);
+                self.mark = self.mark.wrapping_sub(bank.reading(claim));
+                gain
+            }
+        };
+
+        self.claim = None;
+        Some(gain)
+    }
+
+    /// Samples the event's counters, and returns what it has gained since the last time.
     #[inline(always)]
     pub fn read<H: Hardware>(&mut self, bank: &mut Bank<H>) -> u64 {
         match self.claim {
             // One counter needs no set to be sampled from.
-            Some(claim @ Claim { plus, minus: None }) => self.collect_up_to(claim, bank.read(plus)),
+            Some(Claim { plus, minus: None }) => self.advance(bank.read(plus)),
             _ => self.read_any(bank),
         }
     }
 
-    #[inline(never)]
+    /// Like [`Self::read`], as far as `bank` has sampled.
+    #[inline(always)]
+    pub(super) fn collect<H: Hardware>(&mut self, bank: &Bank<H>) -> u64 {
+        let Some(claim) = self.claim else { return 0 };
+        let reading = bank.reading(claim);
+
+        match (reading.wrapping_sub(self.mark) as i64) < 0 {
+            true => 0,
+            false => self.advance(reading),
+        }
+    }
+
+    #[cold]
     fn read_any<H: Hardware>(&mut self, bank: &mut Bank<H>) -> u64 {
         bank.refresh(self.claim.into_iter().collect());
         self.collect(bank)
     }
 
-    /// Follows `claim` from now on. Call it straight after [`Bank::commit`].
-    ///
-    /// If the event was running, `gained` gets what [`Self::collect`] would have returned.
-    #[inline]
-    pub fn follow<H: Hardware>(
-        &mut self,
-        bank: &Bank<H>,
-        claim: Option<Claim>,
-        gained: impl FnOnce(u64),
-    ) {
-        if let Some(old) = self.claim {
-            let reading = bank.reading(old);
-            let gain = self.collect_up_to(old, reading);
-
-            self.mark = self.mark.wrapping_sub(reading);
-            gained(gain);
-        }
-
-        self.claim = claim;
-        if let Some(new) = claim {
-            self.mark = self.mark.wrapping_add(bank.reading(new));
-        }
-    }
-
-    #[inline]
-    fn collect_up_to(&mut self, claim: Claim, reading: u64) -> u64 {
-        let gain = reading.wrapping_sub(self.mark);
-        if claim.minus.is_some() && (gain as i64) < 0 {
-            return 0;
-        }
-
-        self.mark = reading;
-        gain
+    /// Hands out everything up to `reading`, which is no dip.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, reading: u64) -> u64 {
+        reading.wrapping_sub(core::mem::replace(&mut self.mark, reading))
     }
 }

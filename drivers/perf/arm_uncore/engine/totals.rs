@@ -25,9 +25,33 @@ pub struct Losses {
 
 #[derive(Clone, Copy, Default)]
 struct Total {
-    events: u64,
-    /// The register's value when `events` was right.
+    /// The total for a register value of zero. Only a wrap or a write moves it.
+    base: u64,
+    /// The register's value at the last sample.
     register: u32,
+}
+
+impl Total {
+    #[inline(always)]
+    fn events(&self) -> u64 {
+        self.base.wrapping_add(self.register.into())
+    }
+
+    /// The register has counted up to `value`.
+    #[inline]
+    fn advance(&mut self, value: u32) {
+        if value < self.register {
+            self.base = self.base.wrapping_add(1 << u32::BITS);
+        }
+        self.register = value;
+    }
+
+    /// The register has been set to `value`.
+    #[inline]
+    fn rebase(&mut self, value: u32) {
+        self.base = self.events().wrapping_sub(value.into());
+        self.register = value;
+    }
 }
 
 pub(super) struct Totals {
@@ -55,7 +79,7 @@ impl Totals {
 
     #[inline]
     pub(super) fn get(&self, counter: Counter) -> u64 {
-        self.totals[counter].events
+        self.totals[counter].events()
     }
 
     pub(super) fn wraps(&self) -> bool {
@@ -66,7 +90,7 @@ impl Totals {
     pub(super) fn rebase(&mut self, hw: &impl Hardware, counters: CounterSet) {
         self.accounted = CounterSet::EMPTY;
         for counter in counters {
-            self.totals[counter].register = hw.read(counter);
+            self.totals[counter].rebase(hw.read(counter));
         }
     }
 
@@ -79,18 +103,24 @@ impl Totals {
         if value.wrapping_add(1) <= self.totals[counter].register {
             return self.sample_near_overflow(hw, counter, value);
         }
-        self.advance(counter, value)
+        self.totals[counter].register = value;
+        self.get(counter)
     }
 
     /// Samples the `live` counters, and gives every counter its whole range to run in.
     pub(super) fn sweep(&mut self, hw: &mut impl Hardware, all: CounterSet, live: CounterSet) {
-        for counter in all {
-            if self.wraps() {
-                if live.contains(counter) {
-                    self.sample(hw, counter);
+        if self.wraps() {
+            for counter in live.rev() {
+                self.sample(hw, counter);
+            }
+        }
+
+        // Not `else`: a sample may have found that they do not wrap after all.
+        if !self.wraps() {
+            for counter in all.rev() {
+                if live.contains(counter) || self.totals[counter].register != 0 {
+                    self.drain(hw, counter);
                 }
-            } else if live.contains(counter) || self.totals[counter].register != 0 {
-                self.drain(hw, counter);
             }
         }
     }
@@ -104,24 +134,13 @@ impl Totals {
 
             if self.wraps() {
                 // The counter has reached zero. How far it is past that, the next sample tells.
-                self.advance(counter, u32::MAX);
-                self.advance(counter, 0);
+                self.totals[counter].advance(u32::MAX);
+                self.totals[counter].advance(0);
                 self.accounted |= counter;
             } else {
                 self.drain(hw, counter);
             }
         }
-    }
-
-    #[inline(always)]
-    fn advance(&mut self, counter: Counter, value: u32) -> u64 {
-        let total = &mut self.totals[counter];
-
-        total.events = total
-            .events
-            .wrapping_add(value.wrapping_sub(total.register).into());
-        total.register = value;
-        total.events
     }
 
     #[cold]
@@ -131,7 +150,7 @@ impl Totals {
         counter: Counter,
         value: u32,
     ) -> u64 {
-        self.advance(counter, value);
+        self.totals[counter].advance(value);
 
         if value != u32::MAX {
             self.accounted |= counter;
@@ -155,13 +174,19 @@ impl Totals {
 
     fn drain(&mut self, hw: &mut impl Hardware, counter: Counter) {
         let value = hw.take(counter);
-        self.advance(counter, value);
-        self.totals[counter].register = 0;
+        self.totals[counter].advance(value);
+        self.totals[counter].rebase(0);
 
         if value == u32::MAX {
-            self.accounted |= counter;
-            self.losses.saturated |= counter;
-            self.saturations = self.saturations.saturating_add(1);
+            self.record_saturation(counter);
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn record_saturation(&mut self, counter: Counter) {
+        self.accounted |= counter;
+        self.losses.saturated |= counter;
+        self.saturations = self.saturations.saturating_add(1);
     }
 }

@@ -110,6 +110,11 @@ impl Wiring {
         core::mem::take(&mut self.unreported)
     }
 
+    #[inline]
+    pub(super) fn has_missed(&self) -> bool {
+        !self.unreported.is_empty()
+    }
+
     /// Returns the counters that `line` is known to serve.
     pub(super) fn proven_on(&self, line: Line, among: CounterSet) -> CounterSet {
         among.matching(|counter| {

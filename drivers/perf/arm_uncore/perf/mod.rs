@@ -8,27 +8,28 @@
 //!
 //! C header: [`include/linux/perf_event.h`](srctree/include/linux/perf_event.h)
 
-mod callbacks;
+mod batch;
 mod event;
 mod name;
 mod opening;
 mod owner;
 mod raw;
+mod reading;
 mod registration;
 
 pub(crate) use self::name::Library;
 pub use self::{
-    event::Event,
     name::Name,
     opening::Request,
+    reading::Member,
     registration::{
         Registration,
         Setup, //
     }, //
 };
+use crate::sys::this_cpu::ThisCpu;
 use kernel::{
     cpu::CpuId,
-    interrupt::LocalInterruptDisabled,
     prelude::*, //
 };
 
@@ -38,6 +39,9 @@ use kernel::{
 /// [`Self::remove`], then [`Self::commit`]. A batch runs on the owner CPU with interrupts off, so
 /// it has [`Self::Schedule`] to itself with no lock. An event that is removed and added in one
 /// batch should not miss a count.
+///
+/// Reads come on any CPU of the owner's cluster, so counts are kept under a lock: that of
+/// [`Self::State`]. A BPF program can read while it holds any other lock, so take none under it.
 pub trait Operations: Send + Sync + Sized + 'static {
     /// What the driver keeps for each event.
     type Data: Send + Sync + Unpin;
@@ -50,6 +54,12 @@ pub trait Operations: Send + Sync + Sized + 'static {
 
     /// A running event's place in the schedule.
     type Claim: Copy + Send + Unpin;
+
+    /// What the PMU's lock guards.
+    type State: Send;
+
+    /// What the driver keeps for each event under that lock.
+    type Progress: Default + Send + Unpin;
 
     /// Accepts or refuses a new event. May sleep.
     fn open(&self, request: &Request<'_, Self>) -> Result<Self::Data>;
@@ -69,26 +79,30 @@ pub trait Operations: Send + Sync + Sized + 'static {
     /// Gives up an event's room.
     fn remove(schedule: &mut Self::Schedule, claim: Self::Claim);
 
-    /// Carries out a batch. `changed` has each of its events once, with the claim it now holds.
-    ///
-    /// This is the last chance to bring the count of a removed event up to date.
-    fn commit<'a>(
-        &self,
-        irq: &LocalInterruptDisabled,
-        schedule: &mut Self::Schedule,
-        changed: impl Iterator<Item = (&'a Event<Self>, Option<Self::Claim>)>,
-    );
+    /// Returns whether [`Self::commit`] can go ahead.
+    fn is_ready(state: &Self::State) -> bool;
 
-    /// Brings the count of `event` up to date.
-    ///
-    /// It is called on any CPU of the owner's cluster. A BPF program can call it from anywhere,
-    /// another of these methods included.
-    fn read(&self, irq: &LocalInterruptDisabled, event: &Event<Self>);
+    /// Does what a commit needs and cannot do under the lock, such as starting a timer.
+    fn get_ready(&self, cpu: ThisCpu<'_>);
 
-    /// Like [`Self::read`], for this PMU's members of a group.
-    fn read_group<'a>(
-        &self,
-        irq: &LocalInterruptDisabled,
-        events: impl Iterator<Item = &'a Event<Self>> + Clone,
-    );
+    /// Carries out a batch.
+    fn commit(state: &mut Self::State, schedule: &mut Self::Schedule);
+
+    /// Comes after [`Self::commit`] for each event of the batch. If the event was running before,
+    /// this returns what it has gained up to then.
+    fn stop(state: &mut Self::State, progress: &mut Self::Progress) -> Option<u64>;
+
+    /// Comes after [`Self::stop`] for each event that now holds a claim.
+    fn start(state: &mut Self::State, progress: &mut Self::Progress, claim: Self::Claim);
+
+    /// Returns what an event has gained since its count was last added to.
+    fn read(state: &mut Self::State, progress: &mut Self::Progress) -> u64;
+
+    /// Begins a read of a group. The lock is held from here until its last member has been read.
+    fn begin_group(state: &mut Self::State);
+
+    /// Like [`Self::read`], within a read of a group.
+    ///
+    /// A BPF program that interrupts the read may ask for a member of another group.
+    fn read_member(state: &mut Self::State, member: Member<'_, Self>) -> u64;
 }

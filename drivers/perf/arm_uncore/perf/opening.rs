@@ -3,9 +3,9 @@
 //! Opens and closes events.
 
 use super::{
+    event::Event,
     raw,
     registration::Pmu,
-    Event,
     Operations, //
 };
 use crate::sys::{
@@ -82,12 +82,12 @@ impl<'a, T: Operations> Request<'a, T> {
         self.members()
             .filter(|&member| self.is_ours(member))
             // SAFETY: The member is ours, and cannot leave its group to be destroyed during `'a`.
-            .map(|member| unsafe { Event::<T>::from_raw(member) }.data())
+            .map(|member| &unsafe { Event::<T>::from_raw(member) }.data)
     }
 
     /// Returns every event that is open on this PMU.
     pub fn all_open(&self) -> impl Iterator<Item = &'a T::Data> {
-        self.open.events.iter().map(|event| event.data())
+        self.open.events.iter().map(|event| &event.data)
     }
 
     fn members(&self) -> impl Iterator<Item = *mut bindings::perf_event> {

@@ -21,6 +21,7 @@ use crate::sys::{
     },
     cpu,
     hotplug,
+    this_cpu::ThisCpu,
     word::Word, //
 };
 use kernel::{
@@ -63,12 +64,13 @@ const PATIENCE_MS: u32 = 1000;
 /// Once the PMU is registered, `cpu` gets a new value only from that CPU, with interrupts off and
 /// none of the PMU's events in its context. The store releases what the CPU did as owner.
 ///
-/// `arrived` holds a CPU's number only if that CPU put it there, after acquiring it from `cpu`, and
-/// has not handed over since.
+/// The `arrived` fields name a CPU only if it set them itself, after acquiring its number from
+/// `cpu`, and has not handed over since.
 pub(super) struct Owner {
     cpu: Atomic<u32>,
-    /// Spares the owner a barrier in each callback.
-    arrived: Word,
+    /// These two spare the owner a barrier in each callback.
+    arrived_number: Word,
+    arrived_key: Word,
     /// The CPU to start on, if it is online.
     preferred: Option<CpuId>,
     /// The two ends of a move, or `NOBODY`.
@@ -78,10 +80,11 @@ pub(super) struct Owner {
 
 impl Owner {
     pub(super) fn new(preferred: Option<CpuId>) -> Self {
-        // INVARIANT: Neither `cpu` nor `arrived` is set.
+        // INVARIANT: No field names a CPU.
         Self {
             cpu: Atomic::new(NOBODY),
-            arrived: Word::new(NOBODY as usize),
+            arrived_number: Word::new(NOBODY as usize),
+            arrived_key: Word::new(ThisCpu::NO_KEY),
             preferred,
             from: Atomic::new(NOBODY),
             to: Atomic::new(NOBODY),
@@ -97,23 +100,33 @@ impl Owner {
     }
 
     /// Returns whether this CPU is the owner. If so, it stays so while interrupts are off.
+    #[inline]
+    pub(super) fn is_here(&self, cpu: ThisCpu<'_>) -> bool {
+        self.arrived_key.get() == cpu.key() || self.arrive(cpu)
+    }
+
+    /// Like [`Self::is_here`], but saves a call where the CPU's number is at hand.
     ///
     /// # Safety
     ///
-    /// `this_cpu` must be the caller's CPU, and interrupts must be off.
+    /// `number` must be the caller's CPU, and interrupts must be off.
     #[inline]
-    pub(super) unsafe fn is_here(&self, this_cpu: u32) -> bool {
-        #[cold]
-        fn arrive(owner: &Owner, this_cpu: u32) -> bool {
-            let is_here = owner.is(this_cpu);
-            if is_here {
-                // INVARIANT: This CPU has just acquired its number, and cannot be interrupted.
-                owner.arrived.set(this_cpu as usize);
-            }
-            is_here
-        }
+    pub(super) unsafe fn is_here_by_number(&self, number: u32) -> bool {
+        // SAFETY: By the safety requirements.
+        self.arrived_number.get() == number as usize || self.arrive(unsafe { ThisCpu::get() })
+    }
 
-        self.arrived.get() == this_cpu as usize || arrive(self, this_cpu)
+    #[cold]
+    fn arrive(&self, cpu: ThisCpu<'_>) -> bool {
+        let number = CpuId::current().as_u32();
+        let is_here = self.is(number);
+
+        if is_here {
+            // INVARIANT: This CPU has just acquired its number, and cannot be interrupted.
+            self.arrived_number.set(number as usize);
+            self.arrived_key.set(cpu.key());
+        }
+        is_here
     }
 }
 
@@ -194,7 +207,8 @@ impl<T: Operations> Pmu<T> {
             .is_none();
         if empty {
             // INVARIANT: A move starts on the owner, which is this CPU or has been.
-            self.owner.arrived.set(NOBODY as usize);
+            self.owner.arrived_number.set(NOBODY as usize);
+            self.owner.arrived_key.set(ThisCpu::NO_KEY);
             self.owner.cpu.store(self.owner.to.load(Relaxed), Release);
         }
         empty

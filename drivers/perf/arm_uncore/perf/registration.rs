@@ -3,8 +3,7 @@
 //! Registers a PMU with the core.
 
 use super::{
-    callbacks::GroupRead,
-    event::Batch,
+    batch::Batch,
     opening::Open,
     owner::Owner,
     Name,
@@ -15,6 +14,7 @@ use crate::sys::{
     cpu,
     hotplug,
     mutex::new_shared_mutex,
+    raw_lock::RawLock,
     sysfs, //
 };
 use core::{
@@ -53,7 +53,7 @@ pub(super) struct Pmu<T: Operations> {
     raw: Opaque<bindings::pmu>,
     registered: AtomicFlag,
     pub(super) owner: Owner,
-    pub(super) group_read: GroupRead,
+    pub(super) state: Arc<RawLock<T::State>>,
     /// Used by the owner CPU alone.
     pub(super) batch: UnsafeCell<Batch<T>>,
     #[pin]
@@ -81,6 +81,20 @@ impl<T: Operations> Pmu<T> {
     #[inline]
     pub(super) fn as_raw(&self) -> *mut bindings::pmu {
         self.raw.get()
+    }
+
+    fn set_callbacks(pmu: &mut bindings::pmu) {
+        pmu.event_init = Some(Self::event_init);
+        pmu.pmu_disable = Some(Self::do_nothing);
+        pmu.pmu_enable = Some(Self::end_batch);
+        pmu.add = Some(Self::add);
+        pmu.del = Some(Self::del);
+        pmu.start = Some(Self::ignore);
+        pmu.stop = Some(Self::ignore);
+        pmu.read = Some(Self::read);
+        pmu.start_txn = Some(Self::start_txn);
+        pmu.commit_txn = Some(Self::commit_txn);
+        pmu.cancel_txn = Some(Self::do_nothing);
     }
 
     pub(super) fn is_registered(&self) -> bool {
@@ -168,7 +182,14 @@ impl<T: Operations> Drop for Registration<T> {
 
 impl<T: Operations> Registration<T> {
     /// Registers a PMU that `driver` runs, starting from an empty `schedule`.
-    pub fn new(setup: Setup<'_>, driver: impl PinInit<T>, schedule: T::Schedule) -> Result<Self> {
+    ///
+    /// The driver may share `state` with its timers and interrupt handlers.
+    pub fn new(
+        setup: Setup<'_>,
+        driver: impl PinInit<T>,
+        state: Arc<RawLock<T::State>>,
+        schedule: T::Schedule,
+    ) -> Result<Self> {
         // SAFETY: A `struct pmu` is integers, pointers and unused locks, so zeroes are valid.
         let mut raw: bindings::pmu = unsafe { mem::zeroed() };
         raw.module = setup.module.as_ptr();
@@ -183,7 +204,7 @@ impl<T: Operations> Registration<T> {
                 raw <- Opaque::new(raw),
                 registered: AtomicFlag::new(false),
                 owner: Owner::new(setup.owner),
-                group_read: GroupRead::new(),
+                state,
                 batch: UnsafeCell::new(Batch::new(schedule)),
                 open <- new_shared_mutex!(Open::new(), c"uncore_events"),
                 driver <- driver,

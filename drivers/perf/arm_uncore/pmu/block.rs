@@ -6,7 +6,7 @@ use super::lines::Listed;
 use crate::{
     engine::{
         Bank,
-        CounterSet,
+        GroupRead,
         Hardware,
         Layout, //
     },
@@ -19,7 +19,8 @@ use crate::{
         },
         timer::{
             self,
-            Deadline, //
+            Deadline,
+            Next, //
         }, //
     }, //
 };
@@ -41,8 +42,9 @@ use kernel::{
 };
 
 /// What the lock guards.
-pub(super) struct State<H> {
+pub(crate) struct State<H> {
     pub(super) bank: Bank<H>,
+    pub(super) group_read: GroupRead,
     /// Whether a tick is on its way.
     pub(super) ticking: bool,
     /// When that tick counts as overdue.
@@ -53,10 +55,8 @@ pub(super) struct State<H> {
 ///
 /// Messages are printed outside the lock, and never from perf's callbacks, which may hold the
 /// scheduler's locks.
-#[pin_data]
 pub(crate) struct Block<H> {
-    #[pin]
-    pub(super) state: RawLock<State<H>>,
+    pub(crate) state: Arc<RawLock<State<H>>>,
     pub(super) device: ARef<platform::Device>,
     pub(super) layout: Layout,
     pub(super) listed: Listed,
@@ -71,20 +71,21 @@ impl<H: Hardware> Block<H> {
         let mut bank = Bank::new(hardware);
         let listed = Listed::new(device, &mut bank)?;
 
-        Arc::pin_init(
-            pin_init!(Self {
-                state <- RawLock::new(State {
-                    bank,
-                    ticking: false,
-                    overdue: Deadline::after(0),
-                }),
-                device: device.into(),
-                layout,
-                listed,
-                grace: msecs_to_jiffies(layout.tick_ms() + Layout::TICK_SLACK_MS / 2),
-            }),
-            GFP_KERNEL,
-        )
+        let state = State {
+            bank,
+            group_read: GroupRead::default(),
+            ticking: false,
+            overdue: Deadline::after(0),
+        };
+        let block = Self {
+            state: Arc::pin_init(RawLock::new(state), GFP_KERNEL)?,
+            device: device.into(),
+            layout,
+            listed,
+            grace: msecs_to_jiffies(layout.tick_ms() + Layout::TICK_SLACK_MS / 2),
+        };
+
+        Ok(Arc::new(block, GFP_KERNEL)?)
     }
 
     /// Stops counting until [`Self::resume`].
@@ -114,19 +115,6 @@ impl<H: Hardware> Block<H> {
         state
     }
 
-    /// Like [`Self::lock`], but `None` for a BPF program that has interrupted the driver. That gets
-    /// the count as it last stood.
-    #[inline(always)]
-    pub(super) fn lock_to_read<'a>(
-        &'a self,
-        irq: &'a LocalInterruptDisabled,
-    ) -> Option<Guard<'a, State<H>>> {
-        let mut state = self.state.lock_unless_nested(irq)?;
-
-        state.catch_up();
-        Some(state)
-    }
-
     /// Records that the next tick is one period away.
     #[inline]
     pub(super) fn expect_tick(&self, state: &mut State<H>) {
@@ -135,12 +123,17 @@ impl<H: Hardware> Block<H> {
     }
 
     /// Releases the lock, and tells the user what the engine has found.
-    pub(super) fn report(&self, mut state: Guard<'_, State<H>>) {
+    #[inline]
+    pub(super) fn report(&self, state: Guard<'_, State<H>>) {
+        if state.bank.has_news() {
+            self.print_news(state);
+        }
+    }
+
+    #[cold]
+    fn print_news(&self, mut state: Guard<'_, State<H>>) {
         let losses = state.bank.take_losses();
         let missed = state.bank.wiring.take_missed();
-        if (missed | losses.saturated) == CounterSet::EMPTY && !losses.never_wraps {
-            return;
-        }
         let wiring = state.bank.wiring;
         drop(state);
 
@@ -173,30 +166,38 @@ impl<H: Hardware> Block<H> {
 }
 
 impl<H: Hardware> State<H> {
-    /// Comes before any sample.
+    /// Comes before any sample. Returns whether a tick is overdue.
     #[inline]
-    fn catch_up(&mut self) {
-        if self.overdue.has_passed() {
+    pub(super) fn catch_up(&mut self) -> bool {
+        let overdue = self.overdue.has_passed();
+        if overdue {
             self.bank.catch_up();
         }
+        overdue
     }
 }
 
 impl<H: Hardware + Send + 'static> timer::Handler for Block<H> {
-    fn tick(&self, irq: &LocalInterruptDisabled) -> bool {
-        let mut state = self.lock(irq);
+    fn tick(&self, irq: &LocalInterruptDisabled) -> Next {
+        let mut state = self.state.lock(irq);
+        let overdue = state.catch_up();
         state.bank.tick();
 
         // Stopping here, and not with the last event, spares each enable and disable the timer.
-        let again = state.bank.needs_ticks();
-        if again {
-            self.expect_tick(&mut state);
-        } else {
+        if !state.bank.needs_ticks() {
             state.ticking = false;
+            self.report(state);
+            return Next::Never;
         }
 
+        // After a freeze, jiffies may not show yet that this tick is late.
+        let next = match overdue || state.bank.awaits_interrupt() {
+            true => Next::SkippingMissed,
+            false => Next::AfterPeriod,
+        };
+        self.expect_tick(&mut state);
         self.report(state);
-        again
+        next
     }
 }
 

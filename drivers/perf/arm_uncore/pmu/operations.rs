@@ -3,6 +3,7 @@
 //! Answers perf's requests.
 
 use super::{
+    block::State,
     lines::Held,
     Block, //
 };
@@ -10,28 +11,26 @@ use crate::{
     engine::{
         Claim,
         Demand,
+        GroupRead,
         Hardware,
+        Member,
         Model,
         Schedule,
         Tally, //
     },
     perf::{
         self,
-        Event,
         Request, //
     },
     sys::{
         ratelimit,
-        raw_lock::Attached,
+        this_cpu::ThisCpu,
         timer::Timer, //
     }, //
 };
 use kernel::{
     cpu::CpuId,
-    interrupt::{
-        local_interrupt_disable,
-        LocalInterruptDisabled, //
-    },
+    interrupt::local_interrupt_disable,
     prelude::*,
     sync::{
         aref::ARef,
@@ -44,7 +43,6 @@ use kernel::{
 /// What is kept for each open event.
 pub(crate) struct Counting {
     demand: Demand,
-    tally: Attached<Tally>,
     origin: Origin,
 }
 
@@ -100,11 +98,12 @@ impl<H: Hardware + Send + 'static> perf::Operations for Uncore<H> {
     type Session = Held<H>;
     type Schedule = Schedule;
     type Claim = Claim;
+    type State = State<H>;
+    type Progress = Tally;
 
     fn open(&self, request: &Request<'_, Self>) -> Result<Counting> {
         let new = Counting {
             demand: self.model.parse(request.config).ok_or(EINVAL)?,
-            tally: self.block.state.attach(Tally::default()),
             origin: Origin {
                 thread: ARef::from(&**current!()),
                 cpu: request.cpu,
@@ -153,7 +152,7 @@ impl<H: Hardware + Send + 'static> perf::Operations for Uncore<H> {
 
     #[inline(always)]
     fn add(schedule: &mut Schedule, counting: &Counting) -> Option<Claim> {
-        schedule.claim(counting.demand)
+        schedule.claim(&counting.demand)
     }
 
     #[inline]
@@ -161,61 +160,59 @@ impl<H: Hardware + Send + 'static> perf::Operations for Uncore<H> {
         schedule.release(claim);
     }
 
-    #[inline]
-    fn commit<'a>(
-        &self,
-        irq: &LocalInterruptDisabled,
-        schedule: &mut Schedule,
-        changed: impl Iterator<Item = (&'a Event<Self>, Option<Claim>)>,
-    ) {
-        let block = &*self.block;
-        let mut state = block.lock(irq);
+    #[inline(always)]
+    fn is_ready(state: &State<H>) -> bool {
+        state.ticking
+    }
+
+    #[cold]
+    fn get_ready(&self, cpu: ThisCpu<'_>) {
+        self.block.expect_tick(&mut self.block.state.lock(cpu));
+        self.timer.start();
+    }
+
+    #[inline(always)]
+    fn commit(state: &mut State<H>, schedule: &mut Schedule) {
+        state.catch_up();
         state.bank.commit(schedule);
+    }
 
-        for (event, claim) in changed {
-            if let Some((state, tally)) = state.with(&event.data().tally) {
-                tally.follow(&state.bank, claim, |gain| event.add_count(gain));
-            }
-        }
+    #[inline(always)]
+    fn stop(state: &mut State<H>, tally: &mut Tally) -> Option<u64> {
+        tally.stop(&mut state.bank)
+    }
 
-        if !state.ticking && state.bank.needs_ticks() {
-            block.expect_tick(&mut state);
-            drop(state);
-            self.timer.start();
-        }
+    #[inline(always)]
+    fn start(state: &mut State<H>, tally: &mut Tally, claim: Claim) {
+        tally.start(&mut state.bank, claim);
+    }
+
+    #[inline(always)]
+    fn read(state: &mut State<H>, tally: &mut Tally) -> u64 {
+        state.catch_up();
+        tally.read(&mut state.bank)
+    }
+
+    #[inline(always)]
+    fn begin_group(state: &mut State<H>) {
+        state.catch_up();
+        state.group_read = GroupRead::begin(&mut state.bank);
+    }
+
+    #[inline(always)]
+    fn read_member(state: &mut State<H>, member: perf::Member<'_, Self>) -> u64 {
+        state.group_read.read(&mut state.bank, member)
+    }
+}
+
+impl<H: Hardware + Send + 'static> Member for perf::Member<'_, Uncore<H>> {
+    #[inline(always)]
+    fn tally(&mut self) -> &mut Tally {
+        self.progress()
     }
 
     #[inline]
-    fn read(&self, irq: &LocalInterruptDisabled, event: &Event<Self>) {
-        let Some(mut state) = self.block.lock_to_read(irq) else {
-            return;
-        };
-
-        if let Some((state, tally)) = state.with(&event.data().tally) {
-            event.add_count(tally.read(&mut state.bank));
-        }
-    }
-
-    #[inline]
-    fn read_group<'a>(
-        &self,
-        irq: &LocalInterruptDisabled,
-        events: impl Iterator<Item = &'a Event<Self>> + Clone,
-    ) {
-        let Some(mut state) = self.block.lock_to_read(irq) else {
-            return;
-        };
-
-        let claims = events
-            .clone()
-            .filter_map(|event| state.with(&event.data().tally)?.1.claim())
-            .collect();
-        state.bank.refresh(claims);
-
-        events.for_each(|event| {
-            if let Some((state, tally)) = state.with(&event.data().tally) {
-                event.add_count(tally.collect(&state.bank));
-            }
-        });
+    fn group(&self) -> impl Iterator<Item = &Tally> {
+        self.progress_of_all()
     }
 }

@@ -14,5 +14,6 @@ pub mod power;
 pub mod ratelimit;
 pub mod raw_lock;
 pub mod sysfs;
+pub mod this_cpu;
 pub mod timer;
 pub mod word;

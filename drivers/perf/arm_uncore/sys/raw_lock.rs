@@ -2,18 +2,24 @@
 
 //! A raw spinlock that tracing code can try to take from anywhere.
 
-use super::bindings;
+use super::{
+    bindings,
+    this_cpu::ThisCpu,
+    word::Word, //
+};
 use core::{
     cell::UnsafeCell,
-    marker::PhantomData,
+    mem,
     ops::{
         Deref,
         DerefMut, //
     },
-    ptr, //
+    sync::atomic::{
+        compiler_fence,
+        Ordering::SeqCst, //
+    }, //
 };
 use kernel::{
-    interrupt::LocalInterruptDisabled,
     prelude::*,
     types::Opaque, //
 };
@@ -22,10 +28,15 @@ use kernel::{
 ///
 /// A BPF program can run from a probe or an NMI while its CPU holds the lock. Such callers use
 /// [`Self::lock_unless_nested`]. They may hold any other lock, so take none while holding this one.
+///
+/// # Invariants
+///
+/// If `parked_by` is a CPU's key, that CPU holds the lock, and no [`Guard`] or [`Visit`] exists.
 #[pin_data]
 pub struct RawLock<T> {
     #[pin]
     lock: Opaque<bindings::raw_spinlock_t>,
+    parked_by: Word,
     data: UnsafeCell<T>,
 }
 
@@ -43,75 +54,67 @@ impl<T> RawLock<T> {
             lock <- Opaque::ffi_init(|slot| unsafe {
                 bindings::arm_uncore_raw_spin_lock_init(slot)
             }),
+            parked_by: Word::new(ThisCpu::NO_KEY),
             data: UnsafeCell::new(data),
         })
     }
 
     /// Takes the lock.
     #[inline]
-    pub fn lock<'a>(&'a self, irq: &'a LocalInterruptDisabled) -> Guard<'a, T> {
-        self.acquire(Locking::this_cpu(irq))
-    }
+    pub fn lock<'a>(&'a self, cpu: impl Into<ThisCpu<'a>>) -> Guard<'a, T> {
+        let cpu = cpu.into();
 
-    /// Takes the lock, unless the caller has interrupted this CPU's use of any [`RawLock`].
-    #[inline]
-    pub fn lock_unless_nested<'a>(
-        &'a self,
-        irq: &'a LocalInterruptDisabled,
-    ) -> Option<Guard<'a, T>> {
-        let locking = Locking::this_cpu(irq);
-        (!locking.get()).then(|| self.acquire(locking))
-    }
-
-    /// Puts `value` under this lock too, though it is stored elsewhere.
-    pub fn attach<U>(&self, value: U) -> Attached<U> {
-        Attached {
-            lock: self.lock.get(),
-            value: UnsafeCell::new(value),
-        }
-    }
-
-    #[inline]
-    fn acquire<'a>(&'a self, locking: Locking<'a>) -> Guard<'a, T> {
-        locking.set(true);
+        cpu.set_locking(true);
         // SAFETY: `new` initialised the lock.
         unsafe { bindings::arm_uncore_raw_spin_lock(self.lock.get()) };
 
         // INVARIANT: The lock was just taken.
-        Guard {
-            lock: self,
-            locking,
+        Guard { lock: self, cpu }
+    }
+
+    /// Takes the lock, unless the caller has interrupted this CPU's use of any [`RawLock`].
+    #[inline]
+    pub fn lock_unless_nested<'a>(&'a self, cpu: ThisCpu<'a>) -> Option<Guard<'a, T>> {
+        (!cpu.is_locking()).then(|| self.lock(cpu))
+    }
+
+    /// Returns whether the lock is parked. The answer is stable only if this CPU has parked it.
+    #[inline]
+    pub fn is_parked(&self) -> bool {
+        self.parked_by.get() != ThisCpu::NO_KEY
+    }
+
+    /// Gives the data, if this CPU has parked the lock. It is parked again afterwards.
+    #[inline]
+    pub fn visit_parked<'a>(&'a self, cpu: ThisCpu<'a>) -> Option<Visit<'a, T>> {
+        self.unpark(cpu)
+            .map(|guard| Visit(mem::ManuallyDrop::new(guard)))
+    }
+
+    /// Releases the lock, if this CPU has parked it.
+    #[inline]
+    pub fn release_parked(&self, cpu: ThisCpu<'_>) {
+        drop(self.unpark(cpu));
+    }
+
+    #[inline]
+    fn unpark<'a>(&'a self, cpu: ThisCpu<'a>) -> Option<Guard<'a, T>> {
+        if self.parked_by.get() != cpu.key() {
+            return None;
         }
-    }
-}
 
-/// A flag that a CPU keeps set from before it takes a [`RawLock`] until after it has released it.
-///
-/// # Invariants
-///
-/// The pointer is to the flag of the current CPU, which cannot change while interrupts are off.
-struct Locking<'a>(*mut bool, PhantomData<&'a LocalInterruptDisabled>);
+        // What interrupts us before this store has parked the lock again by the time it returns.
+        self.parked_by.set(ThisCpu::NO_KEY);
+        compiler_fence(SeqCst);
 
-impl<'a> Locking<'a> {
-    #[inline]
-    fn this_cpu(_irq: &'a LocalInterruptDisabled) -> Self {
-        // SAFETY: Interrupts are off, as per-CPU addressing requires.
-        let flag = unsafe { bindings::arm_uncore_this_cpu_locking() };
-
-        // INVARIANT: They stay off for `'a`.
-        Self(flag, PhantomData)
+        // INVARIANT: This CPU holds the lock.
+        Some(Guard { lock: self, cpu })
     }
 
     #[inline]
-    fn get(&self) -> bool {
-        // SAFETY: By the type invariant the flag is valid, and no other CPU uses it.
-        unsafe { self.0.read_volatile() }
-    }
-
-    #[inline]
-    fn set(&self, value: bool) {
-        // SAFETY: By the type invariant the flag is valid, and no other CPU uses it.
-        unsafe { self.0.write_volatile(value) }
+    fn park(&self, cpu: ThisCpu<'_>) {
+        compiler_fence(SeqCst);
+        self.parked_by.set(cpu.key());
     }
 }
 
@@ -122,21 +125,18 @@ impl<'a> Locking<'a> {
 /// `lock` is held by this CPU.
 pub struct Guard<'a, T> {
     lock: &'a RawLock<T>,
-    locking: Locking<'a>,
+    cpu: ThisCpu<'a>,
 }
 
 impl<T> Guard<'_, T> {
-    /// Returns the lock's data and `attached`'s, or `None` if that belongs to another lock.
+    /// Keeps the lock held by this CPU, for a later call to use and release.
+    ///
+    /// Interrupts should stay off until then.
     #[inline]
-    pub fn with<'b, U>(&'b mut self, attached: &'b Attached<U>) -> Option<(&'b mut T, &'b mut U)> {
-        if !ptr::eq(attached.lock, self.lock.lock.get()) {
-            return None;
-        }
-
-        // SAFETY: The value is reached only through the guard of the lock at this address. There is
-        // one such guard, and it stays borrowed for as long as the value does.
-        let value = unsafe { &mut *attached.value.get() };
-        Some((self, value))
+    pub fn park(self) {
+        // INVARIANT: This CPU holds the lock, and the guard goes away.
+        self.lock.park(self.cpu);
+        mem::forget(self);
     }
 }
 
@@ -163,21 +163,33 @@ impl<T> Drop for Guard<'_, T> {
     fn drop(&mut self) {
         // SAFETY: By the type invariant the lock is held.
         unsafe { bindings::arm_uncore_raw_spin_unlock(self.lock.lock.get()) };
-        self.locking.set(false);
+        self.cpu.set_locking(false);
     }
 }
 
-/// A value that is guarded by a [`RawLock`] stored elsewhere.
-///
-/// Unlike [`LockedBy`](kernel::sync::LockedBy), it can be borrowed together with the lock's data.
-pub struct Attached<T> {
-    /// Only ever compared.
-    lock: *const bindings::raw_spinlock_t,
-    value: UnsafeCell<T>,
+/// Uses a parked [`RawLock`].
+pub struct Visit<'a, T>(mem::ManuallyDrop<Guard<'a, T>>);
+
+impl<T> Deref for Visit<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.0
+    }
 }
 
-// SAFETY: The pointer is never dereferenced, so only `T` matters.
-unsafe impl<T: Send> Send for Attached<T> {}
+impl<T> DerefMut for Visit<'_, T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
 
-// SAFETY: The lock gives the value to one CPU at a time.
-unsafe impl<T: Send> Sync for Attached<T> {}
+impl<T> Drop for Visit<'_, T> {
+    #[inline]
+    fn drop(&mut self) {
+        // INVARIANT: This CPU holds the lock, and the guard is never used again.
+        self.0.lock.park(self.0.cpu);
+    }
+}

@@ -19,10 +19,20 @@ use kernel::{
 
 const MODE: bindings::hrtimer_mode = bindings::hrtimer_mode_HRTIMER_MODE_REL_PINNED_HARD;
 
+/// When a [`Timer`] is to tick again.
+pub enum Next {
+    /// Not until it is started.
+    Never,
+    /// One period after this tick was due, even if that is past. This spares a read of the clock.
+    AfterPeriod,
+    /// The same, but skipping any ticks that are past.
+    SkippingMissed,
+}
+
 /// What a [`Timer`] calls.
 pub trait Handler: Send + Sync + 'static {
-    /// Runs in the timer's interrupt. Returns whether to run again, within one period from now.
-    fn tick(&self, irq: &LocalInterruptDisabled) -> bool;
+    /// Runs in the timer's interrupt.
+    fn tick(&self, irq: &LocalInterruptDisabled) -> Next;
 }
 
 /// A timer that stays on the CPU that started it.
@@ -104,12 +114,16 @@ impl<T: Handler> Timer<T> {
         // SAFETY: A hard timer expires with interrupts off.
         let irq = unsafe { LocalInterruptDisabled::assume_disabled() };
 
-        if !this.handler.tick(irq) {
-            return bindings::hrtimer_restart::HRTIMER_NORESTART;
-        }
+        let after = match this.handler.tick(irq) {
+            Next::Never => return bindings::hrtimer_restart::HRTIMER_NORESTART,
+            // SAFETY: The timer is valid.
+            Next::AfterPeriod => unsafe { (&raw const (*timer).node.expires).read_volatile() },
+            // SAFETY: This only reads the clock.
+            Next::SkippingMissed => unsafe { bindings::ktime_get() },
+        };
 
         // SAFETY: The timer is set up, and this is its callback.
-        unsafe { bindings::hrtimer_forward(timer, bindings::ktime_get(), this.period.as_nanos()) };
+        unsafe { bindings::hrtimer_forward(timer, after, this.period.as_nanos()) };
         bindings::hrtimer_restart::HRTIMER_RESTART
     }
 }

@@ -3,7 +3,9 @@
 //! Calls the engine as the perf core, a timer and interrupt handlers would, and checks each count.
 
 use super::{oracle::Truth, Block, Board, Kind, Power, Spec};
-use crate::engine::{Bank, Claim, Counter, CounterSet, Line, Response, Schedule, Tally};
+use crate::engine::{
+    Bank, Claim, Counter, CounterSet, GroupRead, Line, Member, Response, Schedule, Tally,
+};
 use std::{iter::Cycle, vec::IntoIter};
 
 /// All that stays the same during a run.
@@ -56,6 +58,20 @@ impl Event {
             "{spec:?} reads {count}, and should be in {allowed:?}"
         );
         self.count
+    }
+}
+
+/// The event at an index, as one of its group.
+struct InGroup<'a>(&'a mut [Event], usize);
+
+impl Member for InGroup<'_> {
+    fn tally(&mut self) -> &mut Tally {
+        &mut self.0[self.1].tally
+    }
+
+    fn group(&self) -> impl Iterator<Item = &Tally> {
+        let members = self.0.iter().filter(|e| e.group == self.0[self.1].group);
+        members.map(|event| &event.tally)
     }
 }
 
@@ -141,7 +157,7 @@ impl Machine {
             let fits = members.all(|event| {
                 event.claim = event
                     .claim
-                    .or_else(|| self.schedule.claim(event.spec.demand()));
+                    .or_else(|| self.schedule.claim(&event.spec.demand()));
                 event.claim.is_some()
             });
             if !fits {
@@ -153,9 +169,11 @@ impl Machine {
         self.account_for_call();
         for event in &mut self.events {
             if event.claim != event.tally.claim() {
-                let mut gain = 0;
-                event.tally.follow(&self.bank, event.claim, |g| gain = g);
-                event.add(gain);
+                let gain = event.tally.stop(&mut self.bank);
+                if let Some(claim) = event.claim {
+                    event.tally.start(&mut self.bank, claim);
+                }
+                event.add(gain.unwrap_or(0));
             }
         }
         if self.tick_due.is_none() {
@@ -170,29 +188,44 @@ impl Machine {
 
     /// Reads a group, and returns its counts.
     pub(crate) fn read(&mut self, group: usize) -> Vec<u64> {
-        let members = (0..self.events.len()).filter(|&n| self.events[n].group == group);
-        let members: Vec<_> = members.collect();
-        let claims = members.iter().filter_map(|&n| self.events[n].claim);
+        self.read_events(&self.members(group))
+    }
 
-        let gains: Vec<_> = match (&members[..], Vec::from_iter(claims)) {
-            (&[only], claims) if !claims.is_empty() => {
-                self.catch_up();
-                let gain = self.events[only].tally.read(&mut self.bank);
-                self.account_for_call();
-                vec![gain]
-            }
-            (_, claims) => {
-                if !claims.is_empty() {
-                    self.catch_up();
-                    self.bank.refresh(claims.into_iter().collect());
-                    self.account_for_call();
+    /// Reads a group, and in the midst of that the leader of `other`, as a BPF program might.
+    pub(crate) fn read_interrupted(&mut self, group: usize, other: usize, after: usize) {
+        let mut events = self.members(group);
+        events.insert(after % (events.len() + 1), self.members(other)[0]);
+        self.read_events(&events);
+    }
+
+    fn members(&self, group: usize) -> Vec<usize> {
+        Vec::from_iter((0..self.events.len()).filter(|&n| self.events[n].group == group))
+    }
+
+    fn read_events(&mut self, events: &[usize]) -> Vec<u64> {
+        let mut gains = vec![0; events.len()];
+        if events.iter().any(|&n| self.events[n].claim.is_some()) {
+            self.catch_up();
+            gains = match events {
+                &[only] => vec![self.events[only].tally.read(&mut self.bank)],
+                _ => {
+                    let mut read = GroupRead::begin(&mut self.bank);
+                    let member = |&n| read.read(&mut self.bank, InGroup(&mut self.events, n));
+                    events.iter().map(member).collect()
                 }
-                let collect = |&n: &usize| self.events[n].tally.collect(&self.bank);
-                members.iter().map(collect).collect()
+            };
+            self.account_for_call();
+        }
+
+        let mut members = Vec::from_iter(events.iter().copied().zip(gains));
+        // An event that was read twice is checked once, with both gains.
+        for later in (0..members.len()).rev() {
+            if let Some(first) = (0..later).find(|&first| members[first].0 == members[later].0) {
+                members[first].1 += members.remove(later).1;
             }
-        };
-        let add = |(&n, gain): (&usize, _)| self.events[n].add(gain);
-        members.iter().zip(gains).map(add).collect()
+        }
+        let add = |(n, gain): (usize, _)| self.events[n].add(gain);
+        members.into_iter().map(add).collect()
     }
 
     /// Lets `cycles` pass, with the ticks and interrupts that fall due.

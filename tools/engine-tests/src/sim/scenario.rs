@@ -95,6 +95,8 @@ pub(crate) fn steps() -> impl Strategy<Value = Vec<Step>> {
         6 => cycles().prop_map(Step::Run),
         8 => (number(), 0..10u64).prop_map(|(counter, short)| Step::Approach { counter, short }),
         6 => number().prop_map(Step::Read),
+        2 => (number(), number(), number())
+            .prop_map(|(group, other, after)| Step::InterruptedRead { group, other, after }),
         5 => number().prop_map(Step::Start),
         3 => number().prop_map(Step::Stop),
         4 => vec(number(), 1..6).prop_map(Step::Reschedule),

@@ -49,7 +49,7 @@ proptest! {
                 schedule.release(claims.remove(index));
             }
 
-            let claim = schedule.claim(spec.demand());
+            let claim = schedule.claim(&spec.demand());
             prop_assert_eq!(claim.is_some(), kind.fits(codes(&specs).chain(spec.codes())));
             specs.extend(claim.and(Some(spec)));
             claims.extend(claim);

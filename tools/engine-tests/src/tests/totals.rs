@@ -109,6 +109,26 @@ fn skew_does_not_build_up_in_a_difference() {
 }
 
 #[test]
+fn difference_is_never_too_high_in_any_order_of_reads() {
+    // Every lookup hits, so a lookup that is sampled after the hits shows as a miss.
+    let (lookups, hits, misses) = (Spec(1, None), Spec(16, None), Spec(1, Some(16)));
+
+    for (one, other) in [(lookups, hits), (hits, lookups)] {
+        let mut machine = Machine::new(Setup {
+            groups: vec![vec![one, other], vec![other, one, misses], vec![misses]],
+            gaps: vec![ROUND],
+            ..Setup::singles(Kind::Saturating, Board::Absent, [])
+        });
+        machine.reschedule(&[0, 1, 2]);
+
+        assert_eq!(machine.read(1)[2], 0);
+        machine.read_interrupted(2, 0, 0);
+        machine.reschedule(&[]);
+        assert_eq!((machine.read(1)[2], machine.read(2)[0]), (0, 0));
+    }
+}
+
+#[test]
 fn dip_in_a_difference_outlives_a_stop() {
     let mut machine = Machine::new(Setup {
         groups: vec![vec![Spec(1, None), Spec(2, None)], vec![Spec(1, Some(2))]],
