@@ -18,8 +18,10 @@
 #include "hw/qdev-core.h"
 #include "hw/qdev-properties.h"
 #include "qapi/error.h"
+#include "qemu/seqlock.h"
 #include "qemu/timer.h"
 #include "system/cpu-timers.h"
+#include "system/cpu-timers-internal.h"
 #include "system/runstate.h"
 
 #define TYPE_UNCORE_LAB "uncore-lab"
@@ -36,6 +38,7 @@ struct lab_host {
 	void (*wake_at)(void *opaque, int64_t ns);
 	void (*exit)(void *opaque, int status);
 	int64_t (*instructions)(void *opaque);
+	void (*freeze)(void *opaque, int64_t ns);
 };
 
 struct lab {
@@ -128,6 +131,15 @@ static int64_t host_instructions(void *opaque)
 	return icount_enabled() ? icount_get_raw() : 0;
 }
 
+/* Moves the clock on with no instruction run. It has no effect without -icount. */
+static void host_freeze(void *opaque, int64_t ns)
+{
+	seqlock_write_lock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+	qatomic_set_i64(&timers_state.qemu_icount_bias, timers_state.qemu_icount_bias + ns);
+	seqlock_write_unlock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+	qemu_clock_notify(QEMU_CLOCK_VIRTUAL);
+}
+
 static void lab_timer_expired(void *opaque)
 {
 	struct lab *lab = opaque;
@@ -180,6 +192,7 @@ static void lab_realize(DeviceState *dev, Error **errp)
 		.wake_at = host_wake_at,
 		.exit = host_exit,
 		.instructions = host_instructions,
+		.freeze = host_freeze,
 	};
 
 	lab->models = create(&lab->host, lab->spec);

@@ -23,6 +23,8 @@ pub const VALUE_LOW: u64 = 0x18;
 pub const VALUE_HIGH: u64 = 0x1c;
 /// Read: under `-icount`, the low half of the number of instructions that all CPUs have run.
 pub const INSTRUCTIONS: u64 = 0x20;
+/// Write: under `-icount`, so many milliseconds pass in which no CPU runs.
+pub const FREEZE: u64 = 0x24;
 
 macro_rules! ops {
     ($($(#[$doc:meta])* $op:ident,)*) => {

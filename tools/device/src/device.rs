@@ -67,6 +67,7 @@ impl Device {
             }
             match address.wrapping_sub(device.control) {
                 control::EXIT => device.host.exit(value as i32),
+                control::FREEZE => device.host.freeze(value),
                 control::POWER_LOSS => device.slots.iter_mut().for_each(|s| s.model.lose_power()),
                 control::COMMAND => {
                     let result = device.run(value);

@@ -19,6 +19,7 @@ pub(crate) struct Host {
     wake_at: unsafe extern "C" fn(*mut c_void, i64),
     exit: unsafe extern "C" fn(*mut c_void, c_int),
     instructions: unsafe extern "C" fn(*mut c_void) -> i64,
+    freeze: unsafe extern "C" fn(*mut c_void, i64),
 }
 
 impl Host {
@@ -32,6 +33,12 @@ impl Host {
     pub(crate) fn instructions(&self) -> u64 {
         // SAFETY: By the type's invariant.
         unsafe { (self.instructions)(self.opaque) as u64 }
+    }
+
+    /// Lets time pass in which no CPU runs, under `-icount`.
+    pub(crate) fn freeze(&self, ms: u32) {
+        // SAFETY: By the type's invariant.
+        unsafe { (self.freeze)(self.opaque, i64::from(ms) * 1_000_000) }
     }
 
     /// Lays a region of the device over the board's memory map.

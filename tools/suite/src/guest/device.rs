@@ -60,6 +60,11 @@ pub fn exit(status: u32) -> ! {
     }
 }
 
+/// Stops every CPU for a while, as a debugger or firmware may. It needs `-icount`.
+pub fn freeze(ms: u64) {
+    write(control::FREEZE, ms.try_into().unwrap());
+}
+
 /// Virtual time, in nanoseconds.
 pub fn now() -> u64 {
     Model(0).run(Op::Now, 0, 0)

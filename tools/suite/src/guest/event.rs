@@ -21,6 +21,7 @@ pub mod flag {
 }
 
 const TYPE_SOFTWARE: u32 = 1;
+const SOFTWARE_CPU_CLOCK: u64 = 0;
 const SOFTWARE_DUMMY: u64 = 9;
 
 const FORMAT_TIMES: u64 = 0b11;
@@ -71,6 +72,11 @@ impl Attr {
     /// The software event that counts nothing.
     pub fn dummy() -> Self {
         Self::new(TYPE_SOFTWARE, SOFTWARE_DUMMY)
+    }
+
+    /// The software event that counts nanoseconds.
+    pub fn cpu_clock() -> Self {
+        Self::new(TYPE_SOFTWARE, SOFTWARE_CPU_CLOCK)
     }
 
     pub fn with(mut self, flags: u64) -> Self {

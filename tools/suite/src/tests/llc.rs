@@ -3,7 +3,8 @@
 //! The last-level cache events, whose misses are lookups minus hits.
 
 use crate::{
-    guest::{perf, sleep_ms, Lab},
+    guest::{event::Group, perf, sleep_ms, Attr, Lab},
+    models::Stat,
     plan::Test,
     test,
 };
@@ -19,6 +20,7 @@ pub(super) const TESTS: &[Test] = &[
         llc_group_is_refused_at_a_third_hardware_event,
         [VEXPRESS_A9]
     ),
+    test!(llc_group_reads_lookups_before_hits, [VEXPRESS_A9]),
     test!(llc_loads_and_stores_take_turns, [VEXPRESS_A9]),
     test!(two_programs_share_the_l2_counters, [VEXPRESS_A9]),
     test!(perf_stat_d_is_unchanged, [VEXPRESS_A9], modular: true),
@@ -112,6 +114,28 @@ fn llc_group_is_refused_at_a_third_hardware_event(lab: &Lab) {
             Some(libc::EINVAL),
             "{configs:x?}"
         );
+    }
+}
+
+/// Every lookup hits, so one that is sampled after the hits would show as a miss.
+fn llc_group_reads_lookups_before_hits(lab: &Lab) {
+    let l2c = lab.l2c();
+    let dummy = Attr::dummy().on_cpu(l2c.attr(0).cpu);
+    for configs in [[LOADS.hits, LOADS.lookups], [LOADS.lookups, LOADS.hits]] {
+        let [one, other] = configs.map(|config| l2c.attr(config));
+        let group = Group::open([one, dummy, other, l2c.attr(LOADS.config)]).unwrap();
+        group.leader.enable();
+        for config in [LOADS.hits, LOADS.lookups] {
+            l2c.model.set_rate(config, l2c.fastest_rate());
+        }
+
+        sleep_ms(10);
+        let before = l2c.model.stat(Stat::Samples);
+        let counts = group.leader.counts();
+        assert_eq!(l2c.model.stat(Stat::Samples) - before, 2);
+        assert!(counts[0] > 0 && counts[2] > 0, "{counts:?}");
+        assert_eq!(counts[3], 0, "{counts:?}");
+        l2c.model.clear_traffic();
     }
 }
 
