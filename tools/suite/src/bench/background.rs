@@ -7,14 +7,12 @@ use super::{
     measured_with, report,
 };
 use crate::{
-    guest::{kernel, perf, sleep_ms, Lab, Pmu},
+    guest::{kernel, perf, sleep_ms, timers, Lab, Pmu},
     models::Stat,
     plan::Drivers,
 };
 use std::{
-    fs::File,
     hint::black_box,
-    io,
     process::Command,
     thread,
     time::{Duration, Instant},
@@ -59,12 +57,16 @@ pub(super) fn cost_of_timer_tick(lab: &Lab) {
     let spin = || (0..200_000).for_each(|turn| _ = black_box(turn));
     for load in [Load::One, Load::Group] {
         let attrs = load.attrs(pmu);
-        let _events = load.open(&attrs).enabled();
+        let events = load.open(&attrs);
+        // A period of whole jiffies would otherwise meet the scheduler's tick each time, or never.
+        sleep_until_between_jiffies();
+        events.enable();
         let ticks = (0..8).filter_map(|_| {
             sleep_ms(100);
             thread::sleep(
-                armed_timers()
+                timers::armed()
                     .first()?
+                    .due
                     .saturating_duration_since(Instant::now() + HEAD_START),
             );
             Some(Cost::of(pmu, spin)).filter(|cost| cost.accesses != 0)
@@ -81,25 +83,26 @@ pub(super) fn cost_of_timer_tick(lab: &Lab) {
 
 /// One turn of perf's multiplexing, its timer's interrupt included.
 pub(super) fn cost_of_rotation(lab: &Lab) {
-    const TURNS: u64 = 100;
+    // Enough for each event of the largest load to have had its turn.
+    const TURNS: u64 = 800;
     let pmu = measured_with(lab, 1);
     let ms = TURNS
         * pmu
             .read("perf_event_mux_interval_ms")
             .parse::<u64>()
             .unwrap();
-    let idle = idle_cost(pmu, ms);
+    let idle = Cost::of_calmest_sleep(pmu, ms);
     for load in [Load::Times(10), Load::Times(100)] {
         let attrs = load.attrs(pmu);
         let _events = load.open(&attrs).enabled();
-        let cost = Cost::of_sleep(pmu, ms).above(idle);
+        let cost = Cost::of_calmest_sleep(pmu, ms).above(idle);
         cost.per(TURNS).report("rotation", attrs.len(), None);
     }
 }
 
 /// One interval of `perf stat -I 10`, perf's own work included.
 pub(super) fn cost_of_stat_interval(lab: &Lab) {
-    const MS: u64 = 1000;
+    const MS: u64 = 4000;
     let pmu = measured_with(lab, 1);
     let cpu = pmu.attr(0).cpu;
     let interval = |load, events: Vec<String>| {
@@ -112,7 +115,7 @@ pub(super) fn cost_of_stat_interval(lab: &Lab) {
             &format!("-C {cpu} -I 10 -x, -o /dev/null -e {list}"),
             || {
                 sleep_ms(100);
-                cost = Some(Cost::of_sleep(pmu, MS).per(MS / 10));
+                cost = Some(Cost::of_calmest_sleep(pmu, MS).per(MS / 10));
             },
         )
         .unwrap();
@@ -201,7 +204,7 @@ pub(super) fn idle_minute(pmu: Pmu) -> (u64, u64) {
     drop(Load::Group.open(&Load::Group.attrs(pmu)).enabled());
     (
         Cost::of_sleep(pmu, MINUTE_MS).accesses,
-        armed_timers().len() as u64,
+        timers::armed().len() as u64,
     )
 }
 
@@ -211,21 +214,15 @@ pub(super) fn cost_of_an_idle_minute(lab: &Lab) {
     report("idle minute", 0, "armed timers", timers);
 }
 
-/// When each of the drivers' pending timers expires.
-pub(super) fn armed_timers() -> Vec<Instant> {
-    let names = ["arm_uncore", "[arm_", "l2x0_pmu"];
-    let file = File::open("/proc/timer_list").unwrap();
-    let now = Instant::now();
-    let list = io::read_to_string(file).unwrap();
-    // A timer's line names its function. The next ends with `[in 12 to 34 nsecs]`.
-    let timers = list.lines().zip(list.lines().skip(1));
-    let timers = timers.filter(|(line, _)| names.iter().any(|name| line.contains(name)));
-    let left = timers.map(|(_, expiry)| expiry.rsplit(' ').nth(1).unwrap().parse().unwrap_or(0));
-    left.map(|ns| now + Duration::from_nanos(ns)).collect()
-}
-
-/// The cost of sleeping for `ms` with no event open, once earlier work has died down.
-fn idle_cost(pmu: Pmu, ms: u64) -> Cost {
-    sleep_ms(10_000);
-    Cost::of_sleep(pmu, ms)
+/// Sleeps until halfway between two of the scheduler's ticks.
+fn sleep_until_between_jiffies() {
+    const JIFFY_NS: i64 = 10_000_000;
+    let mut now = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
+    // SAFETY: `now` is valid for writes.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
+    let wait = JIFFY_NS * 3 / 2 - i64::from(now.tv_nsec) % JIFFY_NS;
+    thread::sleep(Duration::from_nanos(wait as u64));
 }

@@ -3,12 +3,17 @@
 //! Tests that hold the benchmark's counts of accesses and interrupts, which repeat exactly.
 
 use super::{
-    background::{armed_timers, busy_minute, idle_minute},
+    background::{busy_minute, idle_minute},
     calls::{enable_and_disable, read, remote_read},
     measure::Load,
     measured, BOARDS,
 };
-use crate::{guest::Lab, models::Part, plan::Test, test};
+use crate::{
+    guest::{timers, Lab},
+    models::Part,
+    plan::Test,
+    test,
+};
 
 pub(crate) const TESTS: &[Test] = &[
     test!(enable_and_disable_stay_within_their_accesses, BOARDS),
@@ -71,7 +76,7 @@ fn busy_minute_stays_within_its_accesses(lab: &Lab) {
 fn closed_block_has_no_access_and_no_timer(lab: &Lab) {
     let pmu = measured(lab);
     let event = pmu.open(pmu.events()[0]);
-    assert_eq!(armed_timers().len(), 1);
+    assert_eq!(timers::armed().len(), 1);
     drop(event);
     assert_eq!(idle_minute(pmu), (0, 0));
 }

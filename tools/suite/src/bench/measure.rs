@@ -119,9 +119,17 @@ impl Cost {
         Self::of(pmu, || sleep_ms(ms))
     }
 
+    /// The least of a few sleeps, which leaves out the kernel's occasional housekeeping.
+    pub(super) fn of_calmest_sleep(pmu: Pmu, ms: u64) -> Self {
+        Self::least_of((0..4).map(|_| Self::of_sleep(pmu, ms)))
+    }
+
     /// The least of several tries, which leaves out the interrupts that fall into some.
     pub(super) fn least(pmu: Pmu, load: Load, mut work: impl FnMut()) -> Self {
-        let tries = (0..load.tries()).map(|_| Self::of(pmu, &mut work));
+        Self::least_of((0..load.tries()).map(|_| Self::of(pmu, &mut work)))
+    }
+
+    fn least_of(tries: impl Iterator<Item = Self>) -> Self {
         let least = |a: Self, b: Self| Self {
             instructions: a.instructions.min(b.instructions),
             accesses: a.accesses.min(b.accesses),

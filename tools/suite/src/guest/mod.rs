@@ -11,6 +11,7 @@ pub mod perf;
 mod pmu;
 pub mod runner;
 pub mod terminal;
+pub mod timers;
 pub mod uncore;
 
 pub use self::{

@@ -6,7 +6,7 @@ use crate::{
     control,
     guest::{
         kernel::{self, online_file, write},
-        Lab,
+        timers, Lab,
     },
 };
 use std::path::Path;
@@ -25,15 +25,7 @@ pub(super) fn without_cpu(cpu: u32, work: impl FnOnce()) {
 
 /// The CPUs on which a timer of the drivers is queued.
 pub(super) fn timer_cpus() -> Vec<u32> {
-    let list = kernel::read("/proc/timer_list");
-    let sections = list.split("\ncpu: ").skip(1);
-    let timers = sections.flat_map(|section| {
-        let cpu = section.lines().next().unwrap().parse().unwrap();
-        let lines = section.lines();
-        let ours = lines.filter(|line| line.contains("arm_uncore") || line.contains("_pmu]"));
-        ours.map(move |_| cpu)
-    });
-    timers.collect()
+    timers::armed().iter().map(|timer| timer.cpu).collect()
 }
 
 /// A state of low power, from which the board wakes by itself.
