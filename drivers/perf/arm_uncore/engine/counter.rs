@@ -218,3 +218,36 @@ impl<T> ops::IndexMut<Counter> for PerCounter<T> {
         &mut self.0[counter.index()]
     }
 }
+
+/// How many users each counter has.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Users {
+    counts: PerCounter<u32>,
+    counters: CounterSet,
+}
+
+impl Users {
+    /// Returns the counters that have any.
+    #[inline]
+    pub(super) fn counters(&self) -> CounterSet {
+        self.counters
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, counter: Counter) {
+        self.counts[counter] = self.counts[counter].wrapping_add(1);
+        self.counters |= counter;
+    }
+
+    /// Returns whether that was the last user of `counter`.
+    #[inline]
+    pub(super) fn remove(&mut self, counter: Counter) -> bool {
+        self.counts[counter] = self.counts[counter].wrapping_sub(1);
+
+        let last = self.counts[counter] == 0;
+        if last {
+            self.counters -= counter;
+        }
+        last
+    }
+}

@@ -12,7 +12,7 @@
 
 mod bank;
 mod counter;
-mod group;
+mod differences;
 mod hardware;
 mod schedule;
 pub mod table;
@@ -26,10 +26,6 @@ pub use self::{
         Code,
         Counter,
         CounterSet, //
-    },
-    group::{
-        GroupRead,
-        Member, //
     },
     hardware::{
         Hardware,

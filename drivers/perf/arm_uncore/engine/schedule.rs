@@ -3,7 +3,10 @@
 //! Gives counters to events. Touches no hardware, so it also tries out groups.
 
 use super::{
-    counter::PerCounter,
+    counter::{
+        PerCounter,
+        Users, //
+    },
     Code,
     Counter,
     CounterSet,
@@ -42,31 +45,6 @@ pub struct Claim {
     pub(super) minus: Option<Counter>,
 }
 
-/// The counters of any number of [`Claim`]s.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Claims {
-    pub(super) plus: CounterSet,
-    pub(super) minus: CounterSet,
-}
-
-impl Claims {
-    /// Returns whether each counter of `other` is here too, and in the same role.
-    #[inline]
-    pub(super) fn covers(self, other: Self) -> bool {
-        ((other.plus - self.plus) | (other.minus - self.minus)).is_empty()
-    }
-}
-
-impl FromIterator<Claim> for Claims {
-    #[inline]
-    fn from_iter<I: IntoIterator<Item = Claim>>(claims: I) -> Self {
-        claims.into_iter().fold(Self::default(), |all, claim| Self {
-            plus: all.plus | claim.plus,
-            minus: claim.minus.map_or(all.minus, |minus| all.minus | minus),
-        })
-    }
-}
-
 /// Which counter is to count what.
 ///
 /// Events that need the same code share its counter. Changes reach the hardware together, in
@@ -75,16 +53,14 @@ impl FromIterator<Claim> for Claims {
 pub struct Schedule {
     /// A code outlives its last user, so an event that comes back finds its counter programmed.
     codes: PerCounter<Code>,
-    users: PerCounter<u32>,
+    users: Users,
     /// The counters that take any code.
     general: CounterSet,
-    /// The counters that have users.
-    busy: CounterSet,
-    /// What `busy` was at the last commit.
+    /// The counters that had users at the last commit.
     committed: CounterSet,
     /// The counters that have gained or lost a user since.
     touched: CounterSet,
-    /// The counters that have been given a code since they were last committed as busy.
+    /// The counters that have been given a code since they were last programmed.
     reassigned: CounterSet,
     /// What `codes` was before this batch first took a counter that is still running.
     displaced: Option<PerCounter<Code>>,
@@ -103,9 +79,8 @@ impl Schedule {
 
         Self {
             codes,
-            users: PerCounter::default(),
+            users: Users::default(),
             general,
-            busy: CounterSet::EMPTY,
             committed: CounterSet::EMPTY,
             touched: CounterSet::EMPTY,
             reassigned: layout.counters - general,
@@ -137,13 +112,13 @@ impl Schedule {
     /// Returns the counters that have users.
     #[inline]
     pub(super) fn wanted(&self) -> CounterSet {
-        self.busy
+        self.users.counters()
     }
 
     /// Returns the wanted counters that may have a new code.
     #[inline]
     pub(super) fn reassigned(&self) -> CounterSet {
-        self.reassigned & self.busy
+        self.reassigned & self.wanted()
     }
 
     /// Like [`Self::reassigned`], for a caller that programs them.
@@ -158,7 +133,7 @@ impl Schedule {
     /// Ends a batch of changes. Returns the counters that gained or lost a user in it.
     #[inline]
     pub(super) fn settle(&mut self) -> CounterSet {
-        self.committed = self.busy;
+        self.committed = self.wanted();
         self.displaced = None;
         core::mem::take(&mut self.touched)
     }
@@ -191,8 +166,7 @@ impl Schedule {
             None => self.reassign(code)?,
         };
 
-        self.users[counter] = self.users[counter].wrapping_add(1);
-        self.busy |= counter;
+        self.users.add(counter);
         self.touched |= counter;
         Some(counter)
     }
@@ -200,7 +174,7 @@ impl Schedule {
     fn reassign(&mut self, code: Code) -> Option<Counter> {
         // To start one event, perf takes all the others off and puts them back. A counter that is
         // still running is therefore the last choice: its event is likely to return.
-        let free = self.general - self.busy;
+        let free = self.general - self.wanted();
         let counter = (free - self.committed).first().or(free.first())?;
 
         if self.committed.contains(counter) {
@@ -213,13 +187,9 @@ impl Schedule {
 
     #[inline]
     fn give_back(&mut self, counter: Counter) {
-        self.users[counter] = self.users[counter].wrapping_sub(1);
         self.touched |= counter;
-        if self.users[counter] == 0 {
-            self.busy -= counter;
-            if self.displaced.is_some() {
-                self.put_back();
-            }
+        if self.users.remove(counter) && self.displaced.is_some() {
+            self.put_back();
         }
     }
 
@@ -229,8 +199,8 @@ impl Schedule {
     fn put_back(&mut self) {
         let Some(old) = self.displaced else { return };
 
-        for counter in self.general - self.busy {
-            let mut busy = self.busy;
+        for counter in self.general - self.wanted() {
+            let mut busy = self.wanted();
             let moved = busy.any(|busy| self.codes[busy] == old[counter]);
             self.codes[counter] = if moved { Code::NONE } else { old[counter] };
         }

@@ -5,6 +5,7 @@
 use super::{
     Bank,
     Claim,
+    Counter,
     Hardware, //
 };
 
@@ -31,13 +32,10 @@ impl Tally {
     #[inline(always)]
     pub fn start<H: Hardware>(&mut self, bank: &mut Bank<H>, claim: Claim) {
         self.claim = Some(claim);
-        self.mark = match claim.minus {
-            None => bank.reading(claim),
-            Some(_) => {
-                bank.differences = bank.differences.wrapping_add(1);
-                bank.reading(claim).wrapping_add(self.mark)
-            }
-        };
+        match claim.minus {
+            None => self.mark = bank.reading(claim),
+            Some(minus) => self.start_difference(bank, claim, minus),
+        }
     }
 
     /// Returns the last gain of an event that was running. Call it straight after [`Bank::commit`].
@@ -46,12 +44,7 @@ impl Tally {
         let claim = self.claim?;
         let gain = match claim.minus {
             None => bank.reading(claim).wrapping_sub(self.mark),
-            Some(_) => {
-                let gain = self.collect(bank);
-                bank.differences = bank.differences.wrapping_sub(1);
-                self.mark = self.mark.wrapping_sub(bank.reading(claim));
-                gain
-            }
+            Some(minus) => self.stop_difference(bank, claim, minus),
         };
 
         self.claim = None;
@@ -62,33 +55,66 @@ impl Tally {
     #[inline(always)]
     pub fn read<H: Hardware>(&mut self, bank: &mut Bank<H>) -> u64 {
         match self.claim {
-            // One counter needs no set to be sampled from.
-            Some(Claim { plus, minus: None }) => self.advance(bank.read(plus)),
+            Some(claim @ Claim { minus: None, .. }) => self.advance(bank.read(claim)),
             _ => self.read_any(bank),
         }
     }
 
-    /// Like [`Self::read`], as far as `bank` has sampled.
+    /// Like [`Self::read`], after [`Bank::begin_group`].
     #[inline(always)]
-    pub(super) fn collect<H: Hardware>(&mut self, bank: &Bank<H>) -> u64 {
-        let Some(claim) = self.claim else { return 0 };
-        let reading = bank.reading(claim);
-
-        match (reading.wrapping_sub(self.mark) as i64) < 0 {
-            true => 0,
-            false => self.advance(reading),
+    pub fn read_in_group<H: Hardware>(&mut self, bank: &mut Bank<H>) -> u64 {
+        match self.claim.and_then(|claim| bank.read_unsampled(claim.plus)) {
+            // While a difference runs, no counter is left unsampled.
+            Some(total) => self.advance(total),
+            None => self.collect(bank),
         }
     }
 
     #[cold]
-    fn read_any<H: Hardware>(&mut self, bank: &mut Bank<H>) -> u64 {
-        bank.refresh(self.claim.into_iter().collect());
-        self.collect(bank)
+    #[inline(never)]
+    fn start_difference<H: Hardware>(&mut self, bank: &mut Bank<H>, claim: Claim, minus: Counter) {
+        bank.differences.add(claim.plus, minus);
+        self.mark = self.mark.wrapping_add(bank.reading(claim));
     }
 
-    /// Hands out everything up to `reading`, which is no dip.
+    #[cold]
+    #[inline(never)]
+    fn stop_difference<H: Hardware>(
+        &mut self,
+        bank: &mut Bank<H>,
+        claim: Claim,
+        minus: Counter,
+    ) -> u64 {
+        let reading = bank.reading(claim);
+        let gain = self.advance_unless_dipped(reading);
+
+        bank.differences.remove(claim.plus, minus);
+        self.mark = self.mark.wrapping_sub(reading);
+        gain
+    }
+
+    #[cold]
+    fn read_any<H: Hardware>(&mut self, bank: &mut Bank<H>) -> u64 {
+        self.claim
+            .map_or(0, |claim| self.advance_unless_dipped(bank.read(claim)))
+    }
+
+    #[cold]
+    fn collect<H: Hardware>(&mut self, bank: &Bank<H>) -> u64 {
+        self.claim
+            .map_or(0, |claim| self.advance_unless_dipped(bank.reading(claim)))
+    }
+
     #[inline(always)]
-    pub(super) fn advance(&mut self, reading: u64) -> u64 {
+    fn advance(&mut self, reading: u64) -> u64 {
         reading.wrapping_sub(core::mem::replace(&mut self.mark, reading))
+    }
+
+    #[inline(always)]
+    fn advance_unless_dipped(&mut self, reading: u64) -> u64 {
+        match (reading.wrapping_sub(self.mark) as i64) < 0 {
+            true => 0,
+            false => self.advance(reading),
+        }
     }
 }

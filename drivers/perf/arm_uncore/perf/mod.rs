@@ -21,7 +21,6 @@ pub(crate) use self::name::Library;
 pub use self::{
     name::Name,
     opening::Request,
-    reading::Member,
     registration::{
         Registration,
         Setup, //
@@ -103,6 +102,6 @@ pub trait Operations: Send + Sync + Sized + 'static {
 
     /// Like [`Self::read`], within a read of a group.
     ///
-    /// A BPF program that interrupts the read may ask for a member of another group.
-    fn read_member(state: &mut Self::State, member: Member<'_, Self>) -> u64;
+    /// A BPF program that interrupts the read may ask for an event of another group.
+    fn read_member(state: &mut Self::State, progress: &mut Self::Progress) -> u64;
 }

@@ -3,13 +3,11 @@
 //! The callbacks that read events.
 //!
 //! The core reads a group by calling `read` for each member, between `start_txn` and `commit_txn`,
-//! with interrupts off and the group's context locked. The PMU's lock stays parked from the first
-//! to the last. Only the `read` of software members runs in between, which takes no lock, since an
-//! NMI may call it.
+//! with interrupts off. The PMU's lock stays parked from the first to the last. In between, the
+//! core calls only the `read` of software members, which is as safe under a lock as in an NMI.
 
 use super::{
     event::Event,
-    raw,
     registration::Pmu,
     Operations, //
 };
@@ -18,38 +16,6 @@ use crate::sys::{
     this_cpu::ThisCpu, //
 };
 use kernel::prelude::*;
-
-/// An event in a group that is being read.
-///
-/// # Invariants
-///
-/// The locks of the event's PMU and of its context are held during `'a`, and nothing else uses the
-/// progress of that PMU's events.
-pub struct Member<'a, T: Operations>(&'a Event<T>);
-
-impl<T: Operations> Member<'_, T> {
-    /// Returns the event's progress.
-    #[inline]
-    pub fn progress(&mut self) -> &mut T::Progress {
-        // SAFETY: By the type invariant only `self` reaches the progress. It is borrowed mutably.
-        unsafe { &mut *self.0.progress.get() }
-    }
-
-    /// Returns the progress of each of the PMU's events in the group, this one included.
-    pub fn progress_of_all(&self) -> impl Iterator<Item = &T::Progress> {
-        let event = self.0.as_raw();
-        // SAFETY: The event is valid, and its context's lock keeps it in its group.
-        let (pmu, leader) = unsafe { ((*event).pmu, (*event).group_leader) };
-
-        // SAFETY: This is a leader, and by the type invariant its context's lock is held.
-        unsafe { raw::group(leader) }
-            // SAFETY: A member of the group is valid.
-            .filter(move |&member| unsafe { (*member).pmu } == pmu)
-            // SAFETY: The member is ours, and cannot leave its group while that lock is held. Only
-            // `self` reaches its progress, and `self` is borrowed.
-            .map(|member| unsafe { &*Event::<T>::from_raw(member).progress.get() })
-    }
-}
 
 impl<T: Operations> Pmu<T> {
     /// # Safety
@@ -64,9 +30,10 @@ impl<T: Operations> Pmu<T> {
         let (this, event) = unsafe { (Self::from_raw((*event).pmu), Event::<T>::from_raw(event)) };
 
         if let Some(mut state) = this.state.visit_parked(cpu) {
-            // INVARIANT: Only a group read parks the lock, and it holds the lock of the context in
-            // which our events run. The driver cannot keep the member past the call.
-            let gain = T::read_member(&mut state, Member(event));
+            // SAFETY: The PMU's lock is held.
+            let gain = T::read_member(&mut state, unsafe { &mut *event.progress.get() });
+
+            // The lock stays held, and this order makes the addition a tail call.
             drop(state);
             event.add_count(gain);
         } else if let Some(mut state) = this.state.lock_unless_nested(cpu) {

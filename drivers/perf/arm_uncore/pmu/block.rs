@@ -6,7 +6,6 @@ use super::lines::Listed;
 use crate::{
     engine::{
         Bank,
-        GroupRead,
         Hardware,
         Layout, //
     },
@@ -44,7 +43,6 @@ use kernel::{
 /// What the lock guards.
 pub(crate) struct State<H> {
     pub(super) bank: Bank<H>,
-    pub(super) group_read: GroupRead,
     /// Whether a tick is on its way.
     pub(super) ticking: bool,
     /// When that tick counts as overdue.
@@ -73,7 +71,6 @@ impl<H: Hardware> Block<H> {
 
         let state = State {
             bank,
-            group_read: GroupRead::default(),
             ticking: false,
             overdue: Deadline::after(0),
         };
@@ -115,11 +112,10 @@ impl<H: Hardware> Block<H> {
         state
     }
 
-    /// Records that the next tick is one period away.
+    /// Returns when a tick that is set up now will be overdue.
     #[inline]
-    pub(super) fn expect_tick(&self, state: &mut State<H>) {
-        state.ticking = true;
-        state.overdue = Deadline::after(self.grace);
+    pub(super) fn next_overdue(&self) -> Deadline {
+        Deadline::after(self.grace)
     }
 
     /// Releases the lock, and tells the user what the engine has found.
@@ -166,6 +162,13 @@ impl<H: Hardware> Block<H> {
 }
 
 impl<H: Hardware> State<H> {
+    /// Records that a tick is on its way.
+    #[inline]
+    pub(super) fn expect_tick(&mut self, overdue: Deadline) {
+        self.ticking = true;
+        self.overdue = overdue;
+    }
+
     /// Comes before any sample. Returns whether a tick is overdue.
     #[inline]
     pub(super) fn catch_up(&mut self) -> bool {
@@ -179,6 +182,8 @@ impl<H: Hardware> State<H> {
 
 impl<H: Hardware + Send + 'static> timer::Handler for Block<H> {
     fn tick(&self, irq: &LocalInterruptDisabled) -> Next {
+        // This comes first, so that a jump in jiffies is seen by this tick or else by what follows.
+        let next_overdue = self.next_overdue();
         let mut state = self.state.lock(irq);
         let overdue = state.catch_up();
         state.bank.tick();
@@ -195,7 +200,7 @@ impl<H: Hardware + Send + 'static> timer::Handler for Block<H> {
             true => Next::SkippingMissed,
             false => Next::AfterPeriod,
         };
-        self.expect_tick(&mut state);
+        state.expect_tick(next_overdue);
         self.report(state);
         next
     }

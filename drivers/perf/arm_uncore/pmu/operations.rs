@@ -11,9 +11,7 @@ use crate::{
     engine::{
         Claim,
         Demand,
-        GroupRead,
         Hardware,
-        Member,
         Model,
         Schedule,
         Tally, //
@@ -167,7 +165,9 @@ impl<H: Hardware + Send + 'static> perf::Operations for Uncore<H> {
 
     #[cold]
     fn get_ready(&self, cpu: ThisCpu<'_>) {
-        self.block.expect_tick(&mut self.block.state.lock(cpu));
+        let overdue = self.block.next_overdue();
+
+        self.block.state.lock(cpu).expect_tick(overdue);
         self.timer.start();
     }
 
@@ -196,23 +196,11 @@ impl<H: Hardware + Send + 'static> perf::Operations for Uncore<H> {
     #[inline(always)]
     fn begin_group(state: &mut State<H>) {
         state.catch_up();
-        state.group_read = GroupRead::begin(&mut state.bank);
+        state.bank.begin_group();
     }
 
     #[inline(always)]
-    fn read_member(state: &mut State<H>, member: perf::Member<'_, Self>) -> u64 {
-        state.group_read.read(&mut state.bank, member)
-    }
-}
-
-impl<H: Hardware + Send + 'static> Member for perf::Member<'_, Uncore<H>> {
-    #[inline(always)]
-    fn tally(&mut self) -> &mut Tally {
-        self.progress()
-    }
-
-    #[inline]
-    fn group(&self) -> impl Iterator<Item = &Tally> {
-        self.progress_of_all()
+    fn read_member(state: &mut State<H>, tally: &mut Tally) -> u64 {
+        tally.read_in_group(&mut state.bank)
     }
 }

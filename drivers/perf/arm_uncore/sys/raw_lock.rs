@@ -29,6 +29,8 @@ use kernel::{
 /// A BPF program can run from a probe or an NMI while its CPU holds the lock. Such callers use
 /// [`Self::lock_unless_nested`]. They may hold any other lock, so take none while holding this one.
 ///
+/// To hold it from one callback to another, [`Guard::park`] it.
+///
 /// # Invariants
 ///
 /// If `parked_by` is a CPU's key, that CPU holds the lock, and no [`Guard`] or [`Visit`] exists.
@@ -103,7 +105,7 @@ impl<T> RawLock<T> {
             return None;
         }
 
-        // What interrupts us before this store has parked the lock again by the time it returns.
+        // Only a reader can interrupt us. It visits, and leaves the lock parked as it found it.
         self.parked_by.set(ThisCpu::NO_KEY);
         compiler_fence(SeqCst);
 

@@ -116,13 +116,14 @@ impl<T: Handler> Timer<T> {
 
         let after = match this.handler.tick(irq) {
             Next::Never => return bindings::hrtimer_restart::HRTIMER_NORESTART,
-            // SAFETY: The timer is valid.
+            // SAFETY: The timer is valid. Only `start` could change it now, which is not to be
+            // called while the handler wants more ticks.
             Next::AfterPeriod => unsafe { (&raw const (*timer).node.expires).read_volatile() },
             // SAFETY: This only reads the clock.
             Next::SkippingMissed => unsafe { bindings::ktime_get() },
         };
 
-        // SAFETY: The timer is set up, and this is its callback.
+        // SAFETY: The timer is set up, this is its callback, and nothing starts it meanwhile.
         unsafe { bindings::hrtimer_forward(timer, after, this.period.as_nanos()) };
         bindings::hrtimer_restart::HRTIMER_RESTART
     }

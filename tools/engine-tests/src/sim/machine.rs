@@ -3,9 +3,7 @@
 //! Calls the engine as the perf core, a timer and interrupt handlers would, and checks each count.
 
 use super::{oracle::Truth, Block, Board, Kind, Power, Spec};
-use crate::engine::{
-    Bank, Claim, Counter, CounterSet, GroupRead, Line, Member, Response, Schedule, Tally,
-};
+use crate::engine::{Bank, Claim, Counter, CounterSet, Line, Response, Schedule, Tally};
 use std::{iter::Cycle, vec::IntoIter};
 
 /// All that stays the same during a run.
@@ -58,20 +56,6 @@ impl Event {
             "{spec:?} reads {count}, and should be in {allowed:?}"
         );
         self.count
-    }
-}
-
-/// The event at an index, as one of its group.
-struct InGroup<'a>(&'a mut [Event], usize);
-
-impl Member for InGroup<'_> {
-    fn tally(&mut self) -> &mut Tally {
-        &mut self.0[self.1].tally
-    }
-
-    fn group(&self) -> impl Iterator<Item = &Tally> {
-        let members = self.0.iter().filter(|e| e.group == self.0[self.1].group);
-        members.map(|event| &event.tally)
     }
 }
 
@@ -209,8 +193,8 @@ impl Machine {
             gains = match events {
                 &[only] => vec![self.events[only].tally.read(&mut self.bank)],
                 _ => {
-                    let mut read = GroupRead::begin(&mut self.bank);
-                    let member = |&n| read.read(&mut self.bank, InGroup(&mut self.events, n));
+                    self.bank.begin_group();
+                    let member = |&n: &usize| self.events[n].tally.read_in_group(&mut self.bank);
                     events.iter().map(member).collect()
                 }
             };

@@ -127,7 +127,11 @@ proptest! {
         prop_assert_eq!(machine.block.accesses() - accesses, sampled.len());
 
         let mut used = placement(&machine);
-        used.retain(|&code, _| codes(&group).any(|wanted| wanted == code));
+        // While a difference runs, a read of several events takes every counter, in its order.
+        let subtracts = machine.running().iter().any(|spec| spec.1.is_some());
+        if group.len() == 1 || !subtracts {
+            used.retain(|&code, _| codes(&group).any(|wanted| wanted == code));
+        }
         let mut used = Vec::from_iter(used.into_values());
         for counters in [&mut used, &mut sampled] {
             counters.sort_by_key(|counter| counter.index());

@@ -129,6 +129,22 @@ fn difference_is_never_too_high_in_any_order_of_reads() {
 }
 
 #[test]
+fn chain_of_differences_is_never_too_high() {
+    // These codes are all equally fast, so every difference is zero.
+    let chain = vec![Spec(16, Some(17)), Spec(17, Some(18)), Spec(18, Some(19))];
+
+    for placement in [[16, 17, 18, 19], [19, 18, 17, 16], [18, 16, 19, 17]] {
+        let mut machine = Machine::new(Setup {
+            groups: vec![placement.map(|code| Spec(code, None)).into(), chain.clone()],
+            gaps: vec![ROUND],
+            ..Setup::singles(Kind::Wrapping(4), Board::Absent, [])
+        });
+        machine.reschedule(&[0, 1]);
+        assert_eq!(machine.read(1), [0; 3]);
+    }
+}
+
+#[test]
 fn dip_in_a_difference_outlives_a_stop() {
     let mut machine = Machine::new(Setup {
         groups: vec![vec![Spec(1, None), Spec(2, None)], vec![Spec(1, Some(2))]],

@@ -23,6 +23,10 @@ pub(super) const TESTS: &[Test] = &[
     test!(disabled_members_count_toward_a_groups_size, EVERY_MODEL),
     test!(repeated_members_need_no_further_counter, EVERY_MODEL),
     test!(software_events_may_be_in_a_group, EVERY_MODEL),
+    test!(
+        software_leader_of_closed_events_reads_no_register,
+        EVERY_MODEL
+    ),
     test!(other_uncore_pmus_may_not_be_in_a_group, [REALVIEW]),
     test!(cpu_events_may_not_be_in_a_group, [VEXPRESS_A9, VIRT]),
 ];
@@ -128,6 +132,19 @@ fn software_events_may_be_in_a_group(lab: &Lab) {
             assert_eq!(counts.remove(place), 0);
             pmu.assert_all_exact(&configs, &counts);
         }
+    }
+}
+
+fn software_leader_of_closed_events_reads_no_register(lab: &Lab) {
+    for pmu in lab.pmus() {
+        let attr = pmu.attr(pmu.events()[0]);
+        let mut group = Group::open([Attr::dummy().on_cpu(attr.cpu), attr]).unwrap();
+        group.leader.enable();
+        group.members.clear();
+
+        let before = pmu.model.accesses();
+        assert_eq!(group.leader.counts(), [0]);
+        assert_eq!(pmu.model.accesses(), before);
     }
 }
 
