@@ -216,13 +216,13 @@ pub(super) fn cost_of_an_idle_minute(lab: &Lab) {
 
 /// Sleeps until halfway between two of the scheduler's ticks.
 fn sleep_until_between_jiffies() {
-    const JIFFY_NS: i64 = 10_000_000;
+    const JIFFY_NS: libc::c_long = 10_000_000;
     let mut now = libc::timespec {
         tv_sec: 0,
         tv_nsec: 0,
     };
     // SAFETY: `now` is valid for writes.
     unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
-    let wait = JIFFY_NS * 3 / 2 - i64::from(now.tv_nsec) % JIFFY_NS;
+    let wait = JIFFY_NS * 3 / 2 - now.tv_nsec % JIFFY_NS;
     thread::sleep(Duration::from_nanos(wait as u64));
 }

@@ -42,6 +42,7 @@ pub const CASES: &[Test] = &[
     case(test!(cost_of_open_and_close, BOARDS)),
     case(test!(cost_of_enable_and_disable, BOARDS)),
     case(test!(cost_of_read, BOARDS)),
+    test!(cost_of_misses, [VEXPRESS_A9], modular: true),
     case(test!(cost_of_overflow, WRAPPING)),
     case(test!(cost_of_timer_tick, BOARDS)),
     case(test!(cost_of_rotation, BOARDS)),
@@ -75,6 +76,9 @@ fn measured(lab: &Lab) -> Pmu {
 
 /// The same, with only the first `cpus` CPUs online. The others' work would be counted too.
 fn measured_with(lab: &Lab, cpus: u32) -> Pmu {
+    // Losing the others can leave the scheduler balancing CPU 0 at every idle, which would add some
+    // 250 instructions to each wake-up in some boots only. It does not if a move seems this dear.
+    kernel::write("/sys/kernel/debug/sched/migration_cost_ns", 1_000_000_000);
     for cpu in 1..lab.board.cpus {
         kernel::write(kernel::online_file(cpu), u8::from(cpu < cpus));
     }
