@@ -121,21 +121,21 @@ fn llc_group_is_refused_at_a_third_hardware_event(lab: &Lab) {
 fn llc_group_reads_lookups_before_hits(lab: &Lab) {
     let l2c = lab.l2c();
     let dummy = Attr::dummy().on_cpu(l2c.attr(0).cpu);
+    // The traffic comes first, so that neither counter has a head start.
+    for config in [LOADS.hits, LOADS.lookups] {
+        l2c.model.set_rate(config, 1_000_000_000);
+    }
+
     for configs in [[LOADS.hits, LOADS.lookups], [LOADS.lookups, LOADS.hits]] {
         let [one, other] = configs.map(|config| l2c.attr(config));
         let group = Group::open([one, dummy, other, l2c.attr(LOADS.config)]).unwrap();
         group.leader.enable();
-        for config in [LOADS.hits, LOADS.lookups] {
-            l2c.model.set_rate(config, l2c.fastest_rate());
-        }
-
         sleep_ms(10);
         let before = l2c.model.stat(Stat::Samples);
         let counts = group.leader.counts();
         assert_eq!(l2c.model.stat(Stat::Samples) - before, 2);
         assert!(counts[0] > 0 && counts[2] > 0, "{counts:?}");
         assert_eq!(counts[3], 0, "{counts:?}");
-        l2c.model.clear_traffic();
     }
 }
 
