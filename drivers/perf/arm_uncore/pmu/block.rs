@@ -182,7 +182,7 @@ impl<H: Hardware> State<H> {
 
 impl<H: Hardware + Send + 'static> timer::Handler for Block<H> {
     fn tick(&self, irq: &LocalInterruptDisabled) -> Next {
-        // This comes first, so that a jump in jiffies is seen by this tick or else by what follows.
+        // This comes first, so that a long jump in jiffies is seen by this tick or by what follows.
         let next_overdue = self.next_overdue();
         let mut state = self.state.lock(irq);
         let overdue = state.catch_up();

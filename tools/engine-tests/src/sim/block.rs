@@ -105,7 +105,7 @@ pub(crate) struct Block {
 
 impl Block {
     /// A block as an earlier kernel might leave it, with `gaps` of traffic between accesses.
-    pub(super) fn new(kind: Kind, gaps: Vec<u64>) -> Self {
+    pub(crate) fn new(kind: Kind, gaps: Vec<u64>) -> Self {
         let state = Rc::new(RefCell::new(State {
             gaps,
             ..State::default()
@@ -188,7 +188,7 @@ impl Block {
     }
 
     /// Lets traffic flow.
-    pub(super) fn pass(&self, cycles: u64) {
+    pub(crate) fn pass(&self, cycles: u64) {
         if cycles == 0 {
             return;
         }

@@ -3,7 +3,10 @@
 //! Totals are exact and never go backwards. The machine checks that at every read and stop.
 
 use super::counter;
-use crate::sim::{scenario::*, *};
+use crate::{
+    engine::{Bank, Line, Response, Schedule, Tally},
+    sim::{scenario::*, *},
+};
 use proptest::prelude::*;
 
 /// Late, yet in time to clear a flag before the next overflow.
@@ -142,6 +145,49 @@ fn chain_of_differences_is_never_too_high() {
         machine.reschedule(&[0, 1]);
         assert_eq!(machine.read(1), [0; 3]);
     }
+}
+
+#[test]
+fn starts_and_stops_beside_another_event_do_not_skew_a_difference() {
+    // The other event keeps the lookups running, or the hits. One lookup in each round misses.
+    for shared in [1, 2] {
+        let mut machine = Machine::new(Setup {
+            groups: vec![vec![Spec(shared, None)], vec![Spec(1, Some(2))]],
+            gaps: vec![ROUND],
+            ..Setup::singles(Kind::Saturating, Board::Absent, [])
+        });
+        machine.step(&Step::Start(0));
+        for _ in 0..100 {
+            for step in [Step::Start(1), Step::Run(1000 * ROUND), Step::Stop(1)] {
+                machine.step(&step);
+            }
+        }
+
+        // Each time, both counters also see the gaps before two accesses.
+        assert_eq!(machine.read(1), [100 * 1002]);
+    }
+}
+
+#[test]
+fn lap_that_one_event_lost_is_not_given_to_the_next() {
+    let kind = Kind::Wrapping(2);
+    let block = Block::new(kind, vec![0]);
+    let (mut bank, mut schedule) = (Bank::new(block.clone()), Schedule::new(&kind.layout()));
+    let demand = Spec(1, None).demand();
+
+    // A frozen machine stops the counter a lap later, with no sign that its tick is overdue.
+    let claim = schedule.claim(&demand).unwrap();
+    bank.commit(&mut schedule);
+    block.pass(LAP + 1000);
+    schedule.release(claim);
+    bank.commit(&mut schedule);
+    assert_eq!(bank.interrupt(Line(0)), Response::Handled);
+
+    let (claim, mut next) = (schedule.claim(&demand).unwrap(), Tally::default());
+    bank.commit(&mut schedule);
+    next.start(&mut bank, claim);
+    block.pass(7);
+    assert_eq!(next.read(&mut bank), 7);
 }
 
 #[test]

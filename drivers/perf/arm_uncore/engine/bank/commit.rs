@@ -60,9 +60,11 @@ impl<H: Hardware> Bank<H> {
             self.halt();
             self.stop(self.started - wanted);
         } else {
+            // The counters that stay come first, at a start as at a stop. So a difference between
+            // one of them and another has both count for as long, and the skews cancel.
+            self.sample(staying & touched);
             self.stop(self.live - staying);
-            // Lowest first, since a difference usually has what it subtracts on the higher counter.
-            self.sample(self.live & touched);
+            self.sample(self.live - staying);
         }
 
         self.live = wanted;

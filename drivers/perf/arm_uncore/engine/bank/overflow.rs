@@ -101,7 +101,13 @@ impl<H: Hardware> Bank<H> {
         }
 
         let flagged = self.hw.overflowed(counters);
+        // A counter that stopped with a lap unseen has no next sample before its next event starts.
+        let stopped = flagged - self.totals.accounted - self.live;
+
         self.totals.fold(&mut self.hw, flagged);
+        if self.totals.wraps() {
+            self.sample(stopped);
+        }
         flagged
     }
 
