@@ -5,6 +5,7 @@
 use crate::chip::Chip;
 use arm_uncore::engine::{
     Bank,
+    Claim,
     CounterSet,
     Hardware,
     Line,
@@ -23,6 +24,7 @@ pub(crate) enum Interrupts {
 }
 
 pub(crate) struct Event {
+    claim: Claim,
     tally: Tally,
     count: u64,
 }
@@ -76,7 +78,11 @@ impl<H: Hardware> Rig<H> {
 
         let mut tally = Tally::default();
         tally.start(&mut self.bank, claim);
-        Ok(Event { tally, count: 0 })
+        Ok(Event {
+            claim,
+            tally,
+            count: 0,
+        })
     }
 
     /// Starts an event on every counter.
@@ -95,9 +101,7 @@ impl<H: Hardware> Rig<H> {
 
     /// Returns the event's final count.
     pub(crate) fn stop(&mut self, mut event: Event) -> u64 {
-        if let Some(claim) = event.tally.claim() {
-            self.schedule.release(claim);
-        }
+        self.schedule.release(event.claim);
         self.bank.commit(&mut self.schedule);
         event.count + event.tally.stop(&mut self.bank).unwrap_or(0)
     }

@@ -22,12 +22,6 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Returns the counters followed, if the event is running.
-    #[inline]
-    pub fn claim(&self) -> Option<Claim> {
-        self.claim
-    }
-
     /// Follows `claim` from now on. Call it straight after [`Bank::commit`] and [`Self::stop`].
     #[inline(always)]
     pub fn start<H: Hardware>(&mut self, bank: &mut Bank<H>, claim: Claim) {

@@ -19,10 +19,7 @@ use core::{
 /// While the result is in use, the list must not change, or else be an RCU list that the caller
 /// may read.
 #[inline]
-unsafe fn list(
-    head: *mut list_head,
-    offset: usize,
-) -> impl Iterator<Item = *mut perf_event> + Clone {
+unsafe fn list(head: *mut list_head, offset: usize) -> impl Iterator<Item = *mut perf_event> {
     let next = move |link: &*mut list_head| {
         // SAFETY: `link` is the head or an entry, and neither goes away.
         let next = unsafe { (&raw const (**link).next).read_volatile() };
@@ -39,9 +36,7 @@ unsafe fn list(
 /// `leader` must lead its group. The lock or the mutex of its context must be held while the result
 /// is in use.
 #[inline]
-pub(super) unsafe fn group(
-    leader: *mut perf_event,
-) -> impl Iterator<Item = *mut perf_event> + Clone {
+pub(super) unsafe fn group(leader: *mut perf_event) -> impl Iterator<Item = *mut perf_event> {
     // SAFETY: `leader` is valid.
     let head = unsafe { &raw mut (*leader).sibling_list };
 

@@ -4,7 +4,7 @@
 
 use super::{oracle::Truth, Block, Board, Kind, Power, Spec};
 use crate::engine::{Bank, Claim, Counter, CounterSet, Line, Response, Schedule, Tally};
-use std::{iter::Cycle, vec::IntoIter};
+use std::{collections::BTreeMap, iter::Cycle, vec::IntoIter};
 
 /// All that stays the same during a run.
 #[derive(Clone, Debug)]
@@ -39,6 +39,8 @@ struct Event {
     spec: Spec,
     /// What it has in the batch of changes under way.
     claim: Option<Claim>,
+    /// What it had at the last commit.
+    committed: Option<Claim>,
     tally: Tally,
     count: u64,
     truth: Truth,
@@ -99,6 +101,7 @@ impl Machine {
                 group,
                 spec,
                 claim: None,
+                committed: None,
                 tally: Tally::default(),
                 count: 0,
                 truth: Truth::new(spec),
@@ -152,7 +155,8 @@ impl Machine {
         self.bank.commit(&mut self.schedule);
         self.account_for_call();
         for event in &mut self.events {
-            if event.claim != event.tally.claim() {
+            if event.claim != event.committed {
+                event.committed = event.claim;
                 let gain = event.tally.stop(&mut self.bank);
                 if let Some(claim) = event.claim {
                     event.tally.start(&mut self.bank, claim);
@@ -186,30 +190,25 @@ impl Machine {
         Vec::from_iter((0..self.events.len()).filter(|&n| self.events[n].group == group))
     }
 
+    /// Returns the counts in the order in which the events were opened, each once.
     fn read_events(&mut self, events: &[usize]) -> Vec<u64> {
-        let mut gains = vec![0; events.len()];
+        let mut gains = BTreeMap::from_iter(events.iter().map(|&n| (n, 0)));
         if events.iter().any(|&n| self.events[n].claim.is_some()) {
             self.catch_up();
-            gains = match events {
-                &[only] => vec![self.events[only].tally.read(&mut self.bank)],
-                _ => {
-                    self.bank.begin_group();
-                    let member = |&n: &usize| self.events[n].tally.read_in_group(&mut self.bank);
-                    events.iter().map(member).collect()
+            if let &[only] = events {
+                gains.insert(only, self.events[only].tally.read(&mut self.bank));
+            } else {
+                self.bank.begin_group();
+                for &n in events {
+                    *gains.entry(n).or_default() +=
+                        self.events[n].tally.read_in_group(&mut self.bank);
                 }
-            };
+            }
             self.account_for_call();
         }
 
-        let mut members = Vec::from_iter(events.iter().copied().zip(gains));
-        // An event that was read twice is checked once, with both gains.
-        for later in (0..members.len()).rev() {
-            if let Some(first) = (0..later).find(|&first| members[first].0 == members[later].0) {
-                members[first].1 += members.remove(later).1;
-            }
-        }
         let add = |(n, gain): (usize, _)| self.events[n].add(gain);
-        members.into_iter().map(add).collect()
+        gains.into_iter().map(add).collect()
     }
 
     /// Lets `cycles` pass, with the ticks and interrupts that fall due.
@@ -393,7 +392,7 @@ impl Machine {
     fn account(&mut self, counting: Counting) {
         let span = self.block.take_span();
         for event in &mut self.events {
-            match (event.tally.claim(), event.claim, counting) {
+            match (event.committed, event.claim, counting) {
                 (None, None, _) | (_, _, Counting::Not) => {}
                 (old, new, Counting::Throughout) if old == new => event.truth.throughout(&span),
                 _ => event.truth.partly(&span),
