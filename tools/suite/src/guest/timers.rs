@@ -8,8 +8,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// Part of the name of each timer's function: ours, and that of mainline's L2 driver.
-const NAMES: [&str; 2] = ["arm_uncore", "l2x0_pmu"];
+/// Marks a timer's function as the library's, as any of our modules', or as mainline's L2 driver's.
+const NAMES: [&str; 4] = ["arm_uncore", "[arm_", "_pmu]", "l2x0_pmu"];
 
 pub struct Timer {
     pub cpu: u32,
