@@ -29,6 +29,7 @@ pub(crate) const TESTS: &[Test] = &[
     fault!(identical_members_agree_under_running_traffic, EVERY_DRIVER),
     fault!(racing_reads_never_go_backwards, FOUR_CPUS, clock: Clock::Free),
     fault!(racing_group_reads_never_go_backwards, FOUR_CPUS, clock: Clock::Free),
+    fault!(group_reads_on_every_cpu_never_go_backwards, FOUR_CPUS, clock: Clock::Free),
 ];
 
 const HANDLER_DELAY_MS: u64 = 50;
@@ -200,6 +201,7 @@ fn racing_reads_never_go_backwards(lab: &Lab) {
 }
 
 /// Half the CPUs read a group that has a software member, and the others one of its events alone.
+/// The core runs both kinds of read on the owner.
 fn racing_group_reads_never_go_backwards(lab: &Lab) {
     for pmu in lab.pmus() {
         let config = pmu.events()[0];
@@ -211,5 +213,15 @@ fn racing_group_reads_never_go_backwards(lab: &Lab) {
             _ => group.members[1].count(),
         });
         pmu.assert_exact(config, group.leader.counts()[0]);
+    }
+}
+
+/// With no software member there is no IPI, so each CPU takes the block's lock itself.
+fn group_reads_on_every_cpu_never_go_backwards(lab: &Lab) {
+    for pmu in lab.pmus() {
+        let config = pmu.events()[0];
+        let group = pmu.group(&[config; 2]).unwrap();
+        group.leader.enable();
+        race_reads(lab, pmu, config, |_| group.leader.counts()[1]);
     }
 }
