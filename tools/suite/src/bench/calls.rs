@@ -6,7 +6,7 @@ use super::{
     measure::{dummies, Cost, Load, RATE},
     measured_with, report,
 };
-use crate::guest::{kernel, Attr, Lab, Pmu};
+use crate::guest::{kernel, l2_misses::LOADS, Attr, Lab, Pmu};
 
 const OPEN: &str = "open + close";
 
@@ -65,18 +65,15 @@ pub(super) fn cost_of_read(lab: &Lab) {
 
 /// The L2's load misses, alone and in a group with its loads. The C driver has no such event.
 pub(super) fn cost_of_misses(lab: &Lab) {
-    const LOADS: u64 = 0x3;
-    const LOAD_HITS: u64 = 0x2;
-    const LOAD_MISSES: u64 = 0x23;
     let pmu = measured_with(lab, 1);
-    pmu.model.set_rate(LOADS, RATE);
-    pmu.model.set_rate(LOAD_HITS, RATE / 2);
+    pmu.model.set_rate(LOADS.lookups, RATE);
+    pmu.model.set_rate(LOADS.hits, RATE / 2);
 
     let paths: [(_, Path); 2] = [("miss on + off", enable_and_disable), ("miss read", read)];
     for (name, path) in paths {
         for (load, configs) in [
-            (Load::One, &[LOAD_MISSES][..]),
-            (Load::Group, &[LOADS, LOAD_MISSES]),
+            (Load::One, &[LOADS.config][..]),
+            (Load::Group, &[LOADS.lookups, LOADS.config]),
         ] {
             let attrs: Vec<_> = configs.iter().map(|&config| pmu.attr(config)).collect();
             let floor = path(pmu, load, &dummies(&attrs));

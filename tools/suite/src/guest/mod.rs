@@ -7,6 +7,7 @@ pub mod device;
 pub mod event;
 pub mod kernel;
 pub mod l2_aux;
+pub mod l2_misses;
 pub mod perf;
 mod pmu;
 pub mod runner;

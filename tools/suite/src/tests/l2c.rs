@@ -2,9 +2,9 @@
 
 //! What is particular to the L220 and the L2C-310.
 
-use super::{llc, overflow::count_past_2_32, refusals::assert_accepts_only};
+use super::{overflow::count_past_2_32, refusals::assert_accepts_only};
 use crate::{
-    guest::{kernel, l2_aux::*, perf, sleep_ms, Lab, Pmu},
+    guest::{kernel, l2_aux::*, l2_misses::MISSES, perf, sleep_ms, Lab, Pmu},
     models::{Part, Setting, Stat},
     plan::Test,
     test,
@@ -82,9 +82,7 @@ fn l2_offers_only_the_events_of_its_part_and_release(lab: &Lab) {
         (0x4100_00c9, l2c, 0xf),
     ] {
         l2c.reload(|model| model.set(Setting::CacheId, id));
-        let valid: Vec<_> = (1..=last)
-            .chain(llc::MISSES.map(|miss| miss.config))
-            .collect();
+        let valid: Vec<_> = (1..=last).chain(MISSES.map(|miss| miss.config)).collect();
         assert_accepts_only(&pmu, &valid);
         let mut own = pmu.named_events();
         own.retain(|(name, _)| !name.starts_with("llc-"));

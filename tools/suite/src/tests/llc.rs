@@ -3,7 +3,7 @@
 //! The last-level cache events, whose misses are lookups minus hits.
 
 use crate::{
-    guest::{event::Group, perf, sleep_ms, Attr, Lab},
+    guest::{event::Group, l2_misses::*, perf, sleep_ms, Attr, Lab},
     models::Stat,
     plan::Test,
     test,
@@ -25,26 +25,6 @@ pub(super) const TESTS: &[Test] = &[
     test!(two_programs_share_the_l2_counters, [VEXPRESS_A9]),
     test!(perf_stat_d_is_unchanged, [VEXPRESS_A9], modular: true),
 ];
-
-/// An event that counts misses, and the hardware events that it is made of.
-#[derive(Clone, Copy)]
-pub(super) struct Miss {
-    pub(super) config: u64,
-    lookups: u64,
-    hits: u64,
-}
-
-const LOADS: Miss = Miss {
-    config: 0x23,
-    lookups: 0x3,
-    hits: 0x2,
-};
-const STORES: Miss = Miss {
-    config: 0x45,
-    lookups: 0x5,
-    hits: 0x4,
-};
-pub(super) const MISSES: [Miss; 2] = [LOADS, STORES];
 
 impl Miss {
     fn offer(self, lab: &Lab, lookups: u64, hits: u64) {

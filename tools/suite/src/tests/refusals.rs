@@ -4,7 +4,7 @@
 
 use crate::{
     boards::EVERY_MODEL,
-    guest::{event::flag, perf, Attr, Lab, Pmu},
+    guest::{event::flag, l2_misses::MISSES, perf, Attr, Lab, Pmu},
     plan::Test,
     test,
 };
@@ -41,7 +41,7 @@ fn exactly_the_valid_configs_are_accepted(lab: &Lab) {
     for pmu in lab.pmus() {
         let mut valid = pmu.events();
         if pmu.part.is_l2c() {
-            valid.extend(super::llc::MISSES.map(|miss| miss.config));
+            valid.extend(MISSES.map(|miss| miss.config));
         }
         if pmu.part.is_cci400() {
             valid.push(Pmu::CCI_CYCLES);
