@@ -192,6 +192,8 @@ impl<T: Operations> Pmu<T> {
 
         event.cpu = owner.into();
         event.event_caps |= bindings::ARM_UNCORE_EV_CAP_READ_ACTIVE_PKG as c_int;
+        // The core looks here to spare a read its IPI, but fills this in only for a leader.
+        event.group_caps = event.event_caps;
 
         // SAFETY: The core calls `destroy`, which drops the result, before it frees the event.
         let ours = Arc::new(unsafe { Event::new(raw, data) }, GFP_KERNEL)?;

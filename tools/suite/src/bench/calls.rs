@@ -3,7 +3,7 @@
 //! The cost of system calls.
 
 use super::{
-    measure::{dummies, Cost, Load, RATE},
+    measure::{dummies, Cost, Events, Load, RATE},
     measured_with, report,
 };
 use crate::guest::{kernel, l2_misses::LOADS, Attr, Lab, Pmu};
@@ -82,15 +82,15 @@ pub(super) fn cost_of_misses(lab: &Lab) {
     }
 }
 
-/// The IPIs and the cost of a read from a CPU that does not own the events.
-pub(super) fn remote_read(pmu: Pmu, load: Load) -> (u64, Cost) {
+/// The IPIs and the cost of `read` on a CPU that does not own the events.
+pub(super) fn remote_read(pmu: Pmu, load: Load, read: impl Fn(&Events)) -> (u64, Cost) {
     let attrs = load.attrs(pmu);
     let events = load.open(&attrs).enabled();
     let owner = attrs[0].cpu as u32;
     kernel::pin(owner ^ 1);
     let tries = (0..3).map(|_| {
         let before = function_call_ipis();
-        let cost = Cost::of(pmu, || events.read());
+        let cost = Cost::of(pmu, || read(&events));
         (function_call_ipis() - before, cost)
     });
     let least = tries.min_by_key(|(ipis, cost)| (*ipis, cost.instructions));
@@ -101,7 +101,8 @@ pub(super) fn remote_read(pmu: Pmu, load: Load) -> (u64, Cost) {
 pub(super) fn cost_of_remote_read(lab: &Lab) {
     let (pmu, name) = (measured_with(lab, 2), "remote read");
     for load in [Load::One, Load::Group] {
-        let (events, (ipis, cost)) = (load.configs(pmu).len(), remote_read(pmu, load));
+        let events = load.configs(pmu).len();
+        let (ipis, cost) = remote_read(pmu, load, Events::read);
         report(name, events, "IPIs", ipis);
         report(name, events, "accesses", cost.accesses);
         // Emulated CPUs take turns, so the wait for an IPI says nothing of real ones.

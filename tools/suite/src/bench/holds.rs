@@ -5,7 +5,7 @@
 use super::{
     background::{busy_minute, idle_minute},
     calls::{enable_and_disable, read, remote_read},
-    measure::Load,
+    measure::{Events, Load},
     measured, BOARDS,
 };
 use crate::{
@@ -50,8 +50,14 @@ fn read_takes_one_access_for_each_counter(lab: &Lab) {
 }
 
 fn read_from_another_cpu_sends_no_ipi(lab: &Lab) {
-    let (ipis, cost) = remote_read(measured(lab), Load::One);
-    assert_eq!((ipis, cost.accesses), (0, 1));
+    let pmu = measured(lab);
+    for load in [Load::One, Load::Group] {
+        let (ipis, cost) = remote_read(pmu, load, Events::read);
+        assert_eq!((ipis, cost.accesses), (0, load.configs(pmu).len() as u64));
+
+        let (ipis, cost) = remote_read(pmu, load, Events::read_last);
+        assert_eq!((ipis, cost.accesses), (0, 1));
+    }
 }
 
 fn busy_minute_stays_within_its_accesses(lab: &Lab) {

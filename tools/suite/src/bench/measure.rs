@@ -96,6 +96,15 @@ impl Events {
             Self::Separate(events) => events.iter().for_each(|event| _ = event.count()),
         }
     }
+
+    /// One `read` of the last event by itself, even if it is in a group.
+    pub(super) fn read_last(&self) {
+        let events = match self {
+            Self::Group(group) => &group.members,
+            Self::Separate(events) => events,
+        };
+        events.last().unwrap().count();
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
