@@ -19,6 +19,7 @@ use crate::{
         timer::{
             self,
             Deadline,
+            Due,
             Next, //
         }, //
     }, //
@@ -36,9 +37,13 @@ use kernel::{
     },
     time::{
         msecs_to_jiffies,
+        Delta,
         Jiffies, //
     }, //
 };
+
+/// How late a tick must be to count as overdue: well within the slack.
+const GRACE_MS: u32 = Layout::TICK_SLACK_MS / 2;
 
 /// What the lock guards.
 pub(crate) struct State<H> {
@@ -58,7 +63,7 @@ pub(crate) struct Block<H> {
     pub(super) device: ARef<platform::Device>,
     pub(super) layout: Layout,
     pub(super) listed: Listed,
-    /// How long after it is set up a tick is overdue: well within the slack.
+    /// How long after it is set up a tick is overdue.
     grace: Jiffies,
 }
 
@@ -79,7 +84,7 @@ impl<H: Hardware> Block<H> {
             device: device.into(),
             layout,
             listed,
-            grace: msecs_to_jiffies(layout.tick_ms() + Layout::TICK_SLACK_MS / 2),
+            grace: msecs_to_jiffies(layout.tick_ms() + GRACE_MS),
         };
 
         Ok(Arc::new(block, GFP_KERNEL)?)
@@ -169,23 +174,28 @@ impl<H: Hardware> State<H> {
         self.overdue = overdue;
     }
 
-    /// Comes before any sample. Returns whether a tick is overdue.
+    /// Comes before any sample but a tick's.
     #[inline]
-    pub(super) fn catch_up(&mut self) -> bool {
-        let overdue = self.overdue.has_passed();
-        if overdue {
+    pub(super) fn catch_up(&mut self) {
+        if self.overdue.has_passed() {
             self.bank.catch_up();
         }
-        overdue
     }
 }
 
 impl<H: Hardware + Send + 'static> timer::Handler for Block<H> {
-    fn tick(&self, irq: &LocalInterruptDisabled) -> Next {
+    fn tick(&self, irq: &LocalInterruptDisabled, due: Due) -> Next {
         // This comes first, so that a long jump in jiffies is seen by this tick or by what follows.
         let next_overdue = self.next_overdue();
         let mut state = self.state.lock(irq);
-        let overdue = state.catch_up();
+
+        // After a freeze, jiffies may not show yet that this tick is late. That could hide a lap,
+        // so for counters that wrap it is worth a read of the clock.
+        let overdue = state.overdue.has_passed()
+            || (state.bank.wraps() && due.lateness() >= Delta::from_millis(GRACE_MS.into()));
+        if overdue {
+            state.bank.catch_up();
+        }
         state.bank.tick();
 
         // Stopping here, and not with the last event, spares each enable and disable the timer.
@@ -195,7 +205,7 @@ impl<H: Hardware + Send + 'static> timer::Handler for Block<H> {
             return Next::Never;
         }
 
-        // After a freeze, jiffies may not show yet that this tick is late.
+        // A tick that came at once, to make up for a missed one, would blame a working line.
         let next = match overdue || state.bank.awaits_interrupt() {
             true => Next::SkippingMissed,
             false => Next::AfterPeriod,

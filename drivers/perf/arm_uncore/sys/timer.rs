@@ -29,10 +29,27 @@ pub enum Next {
     SkippingMissed,
 }
 
+/// When a tick was to come, on the monotonic clock.
+#[derive(Clone, Copy)]
+pub struct Due(bindings::ktime_t);
+
+impl Due {
+    /// Returns how late the tick is. This reads the clock, which can be an uncached access.
+    pub fn lateness(self) -> Delta {
+        Delta::from_nanos(now().wrapping_sub(self.0))
+    }
+}
+
+#[inline]
+fn now() -> bindings::ktime_t {
+    // SAFETY: This only reads the clock.
+    unsafe { bindings::ktime_get() }
+}
+
 /// What a [`Timer`] calls.
 pub trait Handler: Send + Sync + 'static {
     /// Runs in the timer's interrupt.
-    fn tick(&self, irq: &LocalInterruptDisabled) -> Next;
+    fn tick(&self, irq: &LocalInterruptDisabled, due: Due) -> Next;
 }
 
 /// A timer that stays on the CPU that started it.
@@ -113,14 +130,14 @@ impl<T: Handler> Timer<T> {
         let this = unsafe { &*container_of!(Opaque::cast_from(timer), Self, timer) };
         // SAFETY: A hard timer expires with interrupts off.
         let irq = unsafe { LocalInterruptDisabled::assume_disabled() };
+        // SAFETY: The timer is valid. Only `start` could change it now, which is not to be called
+        // until the handler has decided against more ticks.
+        let due = unsafe { (&raw const (*timer).node.expires).read_volatile() };
 
-        let after = match this.handler.tick(irq) {
+        let after = match this.handler.tick(irq, Due(due)) {
             Next::Never => return bindings::hrtimer_restart::HRTIMER_NORESTART,
-            // SAFETY: The timer is valid. Only `start` could change it now, which is not to be
-            // called while the handler wants more ticks.
-            Next::AfterPeriod => unsafe { (&raw const (*timer).node.expires).read_volatile() },
-            // SAFETY: This only reads the clock.
-            Next::SkippingMissed => unsafe { bindings::ktime_get() },
+            Next::AfterPeriod => due,
+            Next::SkippingMissed => now(),
         };
 
         // SAFETY: The timer is set up, this is its callback, and nothing starts it meanwhile.

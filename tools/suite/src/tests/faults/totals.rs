@@ -2,18 +2,23 @@
 
 //! Totals around an overflow, when the timer or the handler is late.
 
-use super::{block::*, machine, EVERY_DRIVER, WRAPPING};
+use super::{block::*, machine, EVERY_DRIVER, MOVABLE, WRAPPING};
 use crate::{
     boards::faults::FOUR_CPUS,
     guest::{
         device,
         event::{flag, Group},
-        kernel, sleep_ms, Attr, Lab, Pmu,
+        kernel, sleep_ms, timers, Attr, Lab, Pmu,
     },
     models::Stat,
     plan::{Clock, Test},
 };
-use std::thread;
+use std::{
+    hint,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    thread,
+    time::{Duration, Instant},
+};
 
 pub(crate) const TESTS: &[Test] = &[
     fault!(timer_alone_is_exact_when_half_a_second_late, EVERY_DRIVER),
@@ -23,6 +28,7 @@ pub(crate) const TESTS: &[Test] = &[
         EVERY_DRIVER
     ),
     fault!(lap_while_frozen_is_counted_and_blames_no_line, WRAPPING),
+    fault!(lap_while_frozen_is_counted_before_jiffies_show_it, MOVABLE),
     fault!(read_before_the_handler_is_exact, WRAPPING),
     fault!(stop_before_the_handler_is_exact, WRAPPING),
     fault!(reschedule_before_the_handler_is_exact, WRAPPING),
@@ -96,6 +102,48 @@ fn lap_while_frozen_is_counted_and_blames_no_line(lab: &Lab) {
         sleep_ms(THREE_TICKS_MS);
         block.assert_exact();
         pmu.assert_health(WORKING);
+    }
+}
+
+/// Freezes the machine so that `cpu` thaws first, while another CPU is to advance jiffies.
+fn freeze_with_stale_jiffies(cpu: u32, ms: u64) {
+    let thawed = AtomicBool::new(false);
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            kernel::pin(cpu);
+            sleep_ms(30);
+            // A CPU that comes out of idle would bring jiffies up to date itself.
+            while !thawed.load(Relaxed) {
+                hint::spin_loop();
+            }
+        });
+
+        // The duty goes to a CPU that stays busy while the others idle.
+        kernel::pin(cpu ^ 1);
+        let start = Instant::now();
+        while start.elapsed() < Duration::from_millis(60) {}
+        device::freeze(ms);
+        thawed.store(true, Relaxed);
+    });
+}
+
+/// No line works, and the freeze makes a tick late by less than a period.
+fn lap_while_frozen_is_counted_before_jiffies_show_it(lab: &Lab) {
+    for pmu in wrapping(lab) {
+        pmu.cut_lines();
+        let block = pmu.occupy();
+        block.trickle();
+        // The lap must be the first since the flags were cleared.
+        sleep_ms(THREE_TICKS_MS);
+
+        let just_before_tick = timers::armed()[0].due - Duration::from_millis(150);
+        thread::sleep(just_before_tick - Instant::now());
+        block.set_rates(5 << 29);
+        freeze_with_stale_jiffies(pmu.owner(), 2000);
+        pmu.model.stop_traffic();
+
+        sleep_ms(THREE_TICKS_MS);
+        block.assert_exact();
     }
 }
 
@@ -201,7 +249,7 @@ fn racing_reads_never_go_backwards(lab: &Lab) {
 }
 
 /// Half the CPUs read a group that has a software member, and the others one of its events alone.
-/// The core runs both kinds of read on the owner.
+/// The core runs only the first kind on the owner.
 fn racing_group_reads_never_go_backwards(lab: &Lab) {
     for pmu in lab.pmus() {
         let config = pmu.events()[0];
