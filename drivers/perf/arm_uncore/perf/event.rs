@@ -17,10 +17,13 @@ use core::{
 /// # Invariants
 ///
 /// `raw` is a valid event that outlives this value. `progress` is used only under the lock of that
-/// event's PMU, and the other cells only by its [`Batch`](super::batch::Batch).
+/// event's PMU, `place` only under the mutex of its [`Open`](super::opening::Open), and the other
+/// cells only by its [`Batch`](super::batch::Batch).
 pub(super) struct Event<T: Operations> {
     raw: NonNull<bindings::perf_event>,
     pub(super) data: T::Data,
+    /// Its index among the open events.
+    pub(super) place: Cell<usize>,
     pub(super) progress: UnsafeCell<T::Progress>,
     pub(super) claim: Cell<Option<T::Claim>>,
     pub(super) next_in_batch: Cell<Option<NonNull<Self>>>,
@@ -38,6 +41,7 @@ impl<T: Operations> Event<T> {
         Self {
             raw,
             data,
+            place: Cell::new(0),
             progress: UnsafeCell::default(),
             claim: Cell::new(None),
             next_in_batch: Cell::new(None),

@@ -50,6 +50,18 @@ impl<T: Operations> Open<T> {
         !self.events.is_empty()
     }
 
+    /// Drops the event at `place`, and gives that place to the last.
+    fn remove(&mut self, place: usize) {
+        let Some(last) = self.events.pop() else {
+            return;
+        };
+
+        if let Some(slot) = self.events.get_mut(place) {
+            last.place.set(place);
+            *slot = last;
+        }
+    }
+
     /// Returns whether the core has yet to put one of the events in a context.
     pub(super) fn any_on_the_way(&self) -> bool {
         self.events.iter().any(|event| {
@@ -73,7 +85,6 @@ pub struct Request<'a, T: Operations> {
     pub owner: CpuId,
     pmu: &'a Pmu<T>,
     leader: Option<NonNull<bindings::perf_event>>,
-    open: &'a Open<T>,
 }
 
 impl<'a, T: Operations> Request<'a, T> {
@@ -83,11 +94,6 @@ impl<'a, T: Operations> Request<'a, T> {
             .filter(|&member| self.is_ours(member))
             // SAFETY: The member is ours, and cannot leave its group to be destroyed during `'a`.
             .map(|member| &unsafe { Event::<T>::from_raw(member) }.data)
-    }
-
-    /// Returns every event that is open on this PMU.
-    pub fn all_open(&self) -> impl Iterator<Item = &'a T::Data> {
-        self.open.events.iter().map(|event| &event.data)
     }
 
     fn members(&self) -> impl Iterator<Item = *mut bindings::perf_event> {
@@ -183,7 +189,6 @@ impl<T: Operations> Pmu<T> {
             owner,
             pmu: this,
             leader,
-            open: &open,
         };
         if request.has_foreign_hardware() {
             return Err(EINVAL);
@@ -204,6 +209,7 @@ impl<T: Operations> Pmu<T> {
 
         event.pmu_private = Arc::as_ptr(&ours).cast_mut().cast();
         event.destroy = Some(Self::destroy);
+        ours.place.set(open.events.len());
         // Cannot fail: the room was reserved.
         let _ = open.events.push_within_capacity(ours);
         Ok(())
@@ -217,7 +223,9 @@ impl<T: Operations> Pmu<T> {
         let this = unsafe { Self::from_raw((*event).pmu) };
         let mut open = this.open.lock();
 
-        open.events.retain(|open| open.as_raw() != event);
+        // SAFETY: The event is ours, and is dropped only by the next statement.
+        let place = unsafe { Event::<T>::from_raw(event) }.place.get();
+        open.remove(place);
         if open.events.is_empty() {
             if let Some(session) = open.session.take() {
                 this.driver.end(session);

@@ -186,7 +186,7 @@ impl<T: Operations> Registration<T> {
     /// The driver may share `state` with its timers and interrupt handlers.
     pub fn new(
         setup: Setup<'_>,
-        driver: impl PinInit<T>,
+        driver: impl PinInit<T, Error>,
         state: Arc<RawLock<T::State>>,
         schedule: T::Schedule,
     ) -> Result<Self> {
@@ -200,7 +200,7 @@ impl<T: Operations> Registration<T> {
         Pmu::<T>::set_callbacks(&mut raw);
 
         let pmu = Arc::pin_init(
-            pin_init!(Pmu {
+            try_pin_init!(Pmu {
                 raw <- Opaque::new(raw),
                 registered: AtomicFlag::new(false),
                 owner: Owner::new(setup.owner),

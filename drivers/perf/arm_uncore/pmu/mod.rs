@@ -8,6 +8,7 @@ mod block;
 mod files;
 mod lines;
 mod operations;
+mod origins;
 
 pub use self::files::Flag;
 pub(crate) use self::{

@@ -5,6 +5,10 @@
 use super::{
     block::State,
     lines::Held,
+    origins::{
+        Admitted,
+        Origins, //
+    },
     Block, //
 };
 use crate::{
@@ -30,39 +34,14 @@ use kernel::{
     cpu::CpuId,
     interrupt::local_interrupt_disable,
     prelude::*,
-    sync::{
-        aref::ARef,
-        Arc, //
-    },
-    task::Task,
+    sync::Arc,
     time::Delta, //
 };
 
 /// What is kept for each open event.
 pub(crate) struct Counting {
     demand: Demand,
-    origin: Origin,
-}
-
-/// Who opened an event, and for which CPU.
-struct Origin {
-    thread: ARef<Task>,
-    cpu: CpuId,
-    /// Whether that CPU was the one in `cpumask`, which can change.
-    was_owner: bool,
-}
-
-impl Counting {
-    /// Returns whether both are part of one request for a list of CPUs. perf would add them up, and
-    /// each has the whole system's count.
-    fn is_copy_of(&self, other: &Self) -> bool {
-        let (ours, theirs) = (&self.origin, &other.origin);
-
-        self.demand == other.demand
-            && *ours.thread == *theirs.thread
-            && ours.cpu != theirs.cpu
-            && !(ours.was_owner && theirs.was_owner)
-    }
+    _admitted: Admitted,
 }
 
 /// The perf driver of a [`Block`].
@@ -72,6 +51,7 @@ pub(crate) struct Uncore<H: Hardware + Send + 'static> {
     model: &'static Model,
     /// The name in `/proc/interrupts`.
     name: &'static CStr,
+    origins: Origins,
     #[pin]
     timer: Timer<Block<H>>,
 }
@@ -81,12 +61,13 @@ impl<H: Hardware + Send + 'static> Uncore<H> {
         block: Arc<Block<H>>,
         model: &'static Model,
         name: &'static CStr,
-    ) -> impl PinInit<Self> {
-        pin_init!(Self {
+    ) -> impl PinInit<Self, Error> {
+        try_pin_init!(Self {
             timer <- Timer::new(Delta::from_millis(block.layout.tick_ms().into()), block.clone()),
             block,
             model,
             name,
+            origins: Origins::new()?,
         })
     }
 }
@@ -100,21 +81,17 @@ impl<H: Hardware + Send + 'static> perf::Operations for Uncore<H> {
     type Progress = Tally;
 
     fn open(&self, request: &Request<'_, Self>) -> Result<Counting> {
-        let new = Counting {
-            demand: self.model.parse(request.config).ok_or(EINVAL)?,
-            origin: Origin {
-                thread: ARef::from(&**current!()),
-                cpu: request.cpu,
-                was_owner: request.cpu == request.owner,
-            },
-        };
+        let demand = self.model.parse(request.config).ok_or(EINVAL)?;
 
         let mut trial = Schedule::new(&self.block.layout);
-        for member in Iterator::chain(request.group(), [&new]) {
-            Self::add(&mut trial, member).ok_or(EINVAL)?;
+        for member in Iterator::chain(request.group().map(|member| &member.demand), [&demand]) {
+            trial.claim(member).ok_or(EINVAL)?;
         }
 
-        if request.all_open().any(|other| new.is_copy_of(other)) {
+        let admitted = self
+            .origins
+            .admit(request.config, request.cpu, request.owner)?;
+        let Some(_admitted) = admitted else {
             if ratelimit::allows() {
                 dev_warn!(
                     self.block.device,
@@ -123,9 +100,9 @@ impl<H: Hardware + Send + 'static> perf::Operations for Uncore<H> {
                 );
             }
             return Err(EINVAL);
-        }
+        };
 
-        Ok(new)
+        Ok(Counting { demand, _admitted })
     }
 
     fn begin(&self, owner: CpuId) -> Result<Held<H>> {

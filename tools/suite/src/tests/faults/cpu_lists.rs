@@ -22,6 +22,10 @@ pub(crate) const TESTS: &[Test] = &[
         [REALVIEW, CCI400_R0, VIRT]
     ),
     test!(
+        copy_is_refused_until_the_last_repeat_is_closed,
+        [REALVIEW, CCI400_R0, VIRT]
+    ),
+    test!(
         refusals_of_copies_are_rate_limited,
         [REALVIEW, CCI400_R0, VIRT]
     ),
@@ -59,6 +63,20 @@ fn copy_on_another_cpu_is_refused_while_the_first_is_open(lab: &Lab) {
         assert_said_once(&log.take(), &[pmu.module(), ADVICE]);
         drop(first);
         attr.on_cpu(0).open().unwrap();
+    }
+}
+
+fn copy_is_refused_until_the_last_repeat_is_closed(lab: &Lab) {
+    for pmu in lab.pmus() {
+        for (cpu, other) in [(0, 1), (1, 0)] {
+            let open = |config, cpu| pmu.attr(config).on_cpu(cpu).disabled().open();
+            let _neighbours = [2, 4].map(|config| open(config, other).unwrap());
+            for repeat in [(); 3].map(|()| open(3, cpu).unwrap()) {
+                assert_eq!(open(3, other).err(), Some(EINVAL));
+                drop(repeat);
+            }
+            open(3, other).unwrap();
+        }
     }
 }
 
