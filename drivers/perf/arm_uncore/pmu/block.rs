@@ -7,7 +7,8 @@ use crate::{
     engine::{
         Bank,
         Hardware,
-        Layout, //
+        Layout,
+        Overflow, //
     },
     sys::{
         power,
@@ -187,12 +188,14 @@ impl<H: Hardware + Send + 'static> timer::Handler for Block<H> {
     fn tick(&self, irq: &LocalInterruptDisabled, due: Due) -> Next {
         // This comes first, so that a long jump in jiffies is seen by this tick or by what follows.
         let next_overdue = self.next_overdue();
-        let mut state = self.state.lock(irq);
-
         // After a freeze, jiffies may not show yet that this tick is late. That could hide a lap,
-        // so for counters that wrap it is worth a read of the clock.
-        let overdue = state.overdue.has_passed()
-            || (state.bank.wraps() && due.lateness() >= Delta::from_millis(GRACE_MS.into()));
+        // so for counters that wrap it is worth a read of the clock. That can wait for the
+        // timekeeper, so it must not be under the lock.
+        let late = self.layout.overflow == Overflow::Wraps
+            && due.lateness() >= Delta::from_millis(GRACE_MS.into());
+
+        let mut state = self.state.lock(irq);
+        let overdue = late || state.overdue.has_passed();
         if overdue {
             state.bank.catch_up();
         }

@@ -18,12 +18,6 @@ impl<H: Hardware> Bank<H> {
         !(self.live | self.totals.accounted).is_empty()
     }
 
-    /// Returns whether the counters wrap, so that a late tick could miss a lap.
-    #[inline]
-    pub fn wraps(&self) -> bool {
-        self.totals.wraps()
-    }
-
     /// Returns whether a tick that came at once would take a waiting flag for a missed interrupt.
     #[inline]
     pub fn awaits_interrupt(&self) -> bool {
