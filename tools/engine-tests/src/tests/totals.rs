@@ -171,23 +171,50 @@ fn starts_and_stops_beside_another_event_do_not_skew_a_difference() {
 #[test]
 fn lap_that_one_event_lost_is_not_given_to_the_next() {
     let kind = Kind::Wrapping(2);
-    let block = Block::new(kind, vec![0]);
-    let (mut bank, mut schedule) = (Bank::new(block.clone()), Schedule::new(&kind.layout()));
     let demand = Spec(1, None).demand();
 
-    // A frozen machine stops the counter a lap later, with no sign that its tick is overdue.
-    let claim = schedule.claim(&demand).unwrap();
-    bank.commit(&mut schedule);
-    block.pass(LAP + 1000);
-    schedule.release(claim);
-    bank.commit(&mut schedule);
-    assert_eq!(bank.interrupt(Line(0)), Response::Handled);
+    for line_works in [true, false] {
+        let block = Block::new(kind, vec![0]);
+        let (mut bank, mut schedule) = (Bank::new(block.clone()), Schedule::new(&kind.layout()));
 
-    let (claim, mut next) = (schedule.claim(&demand).unwrap(), Tally::default());
-    bank.commit(&mut schedule);
-    next.start(&mut bank, claim);
-    block.pass(7);
-    assert_eq!(next.read(&mut bank), 7);
+        // A frozen machine stops the counter a lap later, with no sign that its tick is overdue.
+        let claim = schedule.claim(&demand).unwrap();
+        bank.commit(&mut schedule);
+        block.pass(LAP + 1000);
+        schedule.release(claim);
+        bank.commit(&mut schedule);
+        match line_works {
+            true => assert_eq!(bank.interrupt(Line(0)), Response::Handled),
+            false => bank.catch_up(),
+        }
+
+        let (claim, mut next) = (schedule.claim(&demand).unwrap(), Tally::default());
+        bank.commit(&mut schedule);
+        next.start(&mut bank, claim);
+        block.pass(7);
+        bank.catch_up();
+        assert_eq!(next.read(&mut bank), 7);
+    }
+}
+
+#[test]
+fn lap_before_a_rotation_stays_with_its_event() {
+    // The next event takes the counter over, or shares it, while another runs on or none does.
+    for (next, bystander) in [(2, None), (2, Some(3)), (1, None), (1, Some(3))] {
+        let codes = [1, next].into_iter().chain(bystander);
+        let kind = Kind::Wrapping(1 + usize::from(bystander.is_some()));
+        let mut machine = Machine::new(Setup::singles(kind, Board::Right, codes));
+        machine.reschedule(&Vec::from_iter((0..machine.groups()).filter(|&n| n != 1)));
+        machine.run(LAP / 2);
+        machine.read(0);
+
+        // perf's timer comes first after a freeze, with no sign that ours is overdue.
+        machine.block.pass(LAP + 1000);
+        machine.change(&[0], &[1]);
+        machine.serve_interrupts();
+        assert_eq!(machine.read(0), [LAP / 2 + LAP + 1000]);
+        assert_eq!(machine.read(1), [0]);
+    }
 }
 
 #[test]

@@ -56,6 +56,7 @@ impl<H: Hardware> Bank<H> {
 
         let (wanted, touched) = (schedule.wanted(), schedule.settle());
         let staying = (self.live & wanted) - recoded;
+        let changing = self.started - (staying - touched);
         if staying.is_empty() {
             self.halt();
             self.stop(self.started - wanted);
@@ -66,6 +67,8 @@ impl<H: Hardware> Bank<H> {
             self.stop(self.live - staying);
             self.sample(self.live - staying);
         }
+
+        self.find_hidden_laps(changing);
 
         self.live = wanted;
         self.start(recoded | (self.live - self.started));

@@ -2,7 +2,10 @@
 
 //! Keeps up with overflows, from the timer and from interrupts.
 
-use super::Bank;
+use super::{
+    power::Registers,
+    Bank, //
+};
 use crate::engine::{
     CounterSet,
     Hardware,
@@ -44,11 +47,24 @@ impl<H: Hardware> Bank<H> {
     /// Once a tick is overdue, a sample alone cannot tell a whole lap from none.
     #[cold]
     pub fn catch_up(&mut self) {
-        if !self.live.is_empty() {
+        // With nothing live, the block may be closed or without power.
+        if !self.live.is_empty() || self.registers == Registers::Intact {
             self.trust_registers();
             // Sampling first makes a wrap that comes after the flags are read show in the value.
             self.sample(self.live);
-            self.fold(self.live);
+            self.fold(self.started);
+        }
+    }
+
+    /// Makes exact the totals of `counters`, which have just been sampled and are changing hands.
+    ///
+    /// After a freeze, perf can rotate its events before anything shows that a tick is overdue. A
+    /// lap that was found later would go to the wrong event.
+    #[inline]
+    pub(super) fn find_hidden_laps(&mut self, counters: CounterSet) {
+        if self.totals.wraps() {
+            let lapped = self.fold(counters - self.totals.accounted);
+            self.sample(lapped & self.live);
         }
     }
 
