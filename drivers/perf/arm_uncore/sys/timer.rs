@@ -130,8 +130,8 @@ impl<T: Handler> Timer<T> {
         let this = unsafe { &*container_of!(Opaque::cast_from(timer), Self, timer) };
         // SAFETY: A hard timer expires with interrupts off.
         let irq = unsafe { LocalInterruptDisabled::assume_disabled() };
-        // SAFETY: The timer is valid. Only `start` could change it now, which is not to be called
-        // until the handler has decided against more ticks.
+        // SAFETY: The timer is valid. `move_to` waits for us before it changes it, and `start` is
+        // not to be called until the handler has decided against more ticks.
         let due = unsafe { (&raw const (*timer).node.expires).read_volatile() };
 
         let after = match this.handler.tick(irq, Due(due)) {
