@@ -45,6 +45,17 @@ pub struct Claim {
     pub(super) minus: Option<Counter>,
 }
 
+impl Claim {
+    /// Combines the totals of its counters, asking for what is subtracted last.
+    #[inline(always)]
+    pub(super) fn value(self, mut total: impl FnMut(Counter) -> u64) -> u64 {
+        let plus = total(self.plus);
+
+        self.minus
+            .map_or(plus, |minus| plus.wrapping_sub(total(minus)))
+    }
+}
+
 /// Which counter is to count what.
 ///
 /// Events that need the same code share its counter. Changes reach the hardware together, in

@@ -18,10 +18,7 @@ impl<H: Hardware> Bank<H> {
     pub(in crate::engine) fn read(&mut self, claim: Claim) -> u64 {
         self.trust_registers();
 
-        let plus = self.totals.sample(&mut self.hw, claim.plus);
-        claim.minus.map_or(plus, |minus| {
-            plus.wrapping_sub(self.totals.sample(&mut self.hw, minus))
-        })
+        claim.value(|counter| self.totals.sample(&mut self.hw, counter))
     }
 
     /// Begins a read of a group, which samples no counter twice. Until it is over, use the bank
@@ -49,11 +46,7 @@ impl<H: Hardware> Bank<H> {
     /// Returns the value of `claim` at the last sample. Only changes in it have a meaning.
     #[inline]
     pub(in crate::engine) fn reading(&self, claim: Claim) -> u64 {
-        let plus = self.totals.get(claim.plus);
-
-        claim
-            .minus
-            .map_or(plus, |minus| plus.wrapping_sub(self.totals.get(minus)))
+        claim.value(|counter| self.totals.get(counter))
     }
 
     #[cold]
