@@ -5,7 +5,6 @@
 //! For a list of CPUs, perf opens a copy of the event on each and adds them up. Here each would
 //! have the whole system's count.
 
-use core::ptr;
 use kernel::{
     cpu::CpuId,
     new_mutex,
@@ -63,9 +62,9 @@ impl Origins {
 
     /// Records that the current thread opens `config` for `cpu`. Returns `None` for a copy.
     pub(super) fn admit(&self, config: u64, cpu: CpuId, owner: CpuId) -> Result<Option<Admitted>> {
-        let thread = ARef::from(&**current!());
+        let thread = ARef::<Task>::from(&**current!());
         let origin = Origin {
-            thread: ptr::from_ref::<Task>(&thread).addr(),
+            thread: thread.as_ptr().addr(),
             config,
             cpu: cpu.into(),
             was_owner: cpu == owner,
