@@ -11,6 +11,9 @@ use std::{ops::Range, thread};
 /// Time for three ticks of any block's timer, and two wraps at its fastest rate.
 pub(super) const THREE_TICKS_MS: u64 = 12_000;
 
+/// How long an interrupt is held back, so that a test can act before its handler.
+pub(super) const HANDLER_DELAY_MS: u64 = 50;
+
 /// The values of `health/counter<n>_interrupt`.
 pub(super) const ABSENT: &str = "absent";
 pub(super) const UNPROVEN: &str = "unproven";

@@ -12,11 +12,13 @@ macro_rules! fault {
 pub(super) mod access;
 pub(super) mod cpu_lists;
 pub(super) mod devicetrees;
+pub(super) mod freezes;
 pub(super) mod hotplug;
 pub(super) mod lifetime;
 pub(super) mod lines;
 pub(super) mod memory;
 pub(super) mod power;
+pub(super) mod races;
 pub(super) mod stress;
 pub(super) mod switches;
 pub(super) mod totals;
