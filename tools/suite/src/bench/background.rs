@@ -36,67 +36,76 @@ pub(super) fn cost_of_probe(lab: &Lab) {
     report("probe", 0, "microseconds", micros.parse().unwrap());
 }
 
-/// One counter overflows, among those of each load.
+/// One counter overflows, among those of `load`.
+pub(super) fn overflow(pmu: Pmu, load: Load) -> Cost {
+    let attrs = load.attrs(pmu);
+    let _events = load.open(&attrs).enabled();
+    let burst = |count| Cost::least(pmu, load, || pmu.model.burst(attrs[0].config, count));
+    let cost = burst(1 << 32).above(burst(0));
+    assert_ne!(cost.accesses, 0, "no handler ran");
+    cost
+}
+
 pub(super) fn cost_of_overflow(lab: &Lab) {
     let pmu = measured_with(lab, 1);
     for load in [Load::One, Load::Group] {
-        let attrs = load.attrs(pmu);
-        let _events = load.open(&attrs).enabled();
-        let burst = |count| Cost::least(pmu, load, || pmu.model.burst(attrs[0].config, count));
-        let cost = burst(1 << 32).above(burst(0));
-        assert_ne!(cost.accesses, 0, "no handler ran");
-        cost.report("overflow", attrs.len(), None);
+        overflow(pmu, load).report("overflow", load.configs(pmu).len(), None);
     }
 }
 
 /// One tick of the driver's timer, if it has one, as a busy CPU feels it.
-pub(super) fn cost_of_timer_tick(lab: &Lab) {
+pub(super) fn timer_tick(pmu: Pmu, load: Load) -> Option<Cost> {
     const HEAD_START: Duration = Duration::from_micros(200);
-    let pmu = measured_with(lab, 1);
     // It outlasts the head start, since each turn takes an instruction or more.
     let spin = || (0..200_000).for_each(|turn| _ = black_box(turn));
+    let events = load.open(&load.attrs(pmu));
+    // A period of whole jiffies would otherwise meet the scheduler's tick each time, or never.
+    sleep_until_between_jiffies();
+    events.enable();
+    let ticks = (0..8).filter_map(|_| {
+        sleep_ms(100);
+        thread::sleep(
+            timers::armed()
+                .first()?
+                .due
+                .saturating_duration_since(Instant::now() + HEAD_START),
+        );
+        Some(Cost::of(pmu, spin)).filter(|cost| cost.accesses != 0)
+    });
+    let tick = ticks.min_by_key(|cost| cost.instructions)?;
+    let calm = (0..8)
+        .map(|_| Cost::of(pmu, spin))
+        .min_by_key(|cost| cost.instructions);
+    Some(tick.above(calm.unwrap()))
+}
+
+pub(super) fn cost_of_timer_tick(lab: &Lab) {
+    let pmu = measured_with(lab, 1);
     for load in [Load::One, Load::Group] {
-        let attrs = load.attrs(pmu);
-        let events = load.open(&attrs);
-        // A period of whole jiffies would otherwise meet the scheduler's tick each time, or never.
-        sleep_until_between_jiffies();
-        events.enable();
-        let ticks = (0..8).filter_map(|_| {
-            sleep_ms(100);
-            thread::sleep(
-                timers::armed()
-                    .first()?
-                    .due
-                    .saturating_duration_since(Instant::now() + HEAD_START),
-            );
-            Some(Cost::of(pmu, spin)).filter(|cost| cost.accesses != 0)
-        });
-        if let Some(tick) = ticks.min_by_key(|cost| cost.instructions) {
-            let calm = (0..8)
-                .map(|_| Cost::of(pmu, spin))
-                .min_by_key(|cost| cost.instructions);
-            tick.above(calm.unwrap())
-                .report("timer tick", attrs.len(), None);
+        if let Some(tick) = timer_tick(pmu, load) {
+            tick.report("timer tick", load.configs(pmu).len(), None);
         }
     }
 }
 
 /// One turn of perf's multiplexing, its timer's interrupt included.
-pub(super) fn cost_of_rotation(lab: &Lab) {
+pub(super) fn rotation(pmu: Pmu, load: Load) -> Cost {
     // Enough for each event of the largest load to have had its turn.
     const TURNS: u64 = 800;
-    let pmu = measured_with(lab, 1);
     let ms = TURNS
         * pmu
             .read("perf_event_mux_interval_ms")
             .parse::<u64>()
             .unwrap();
     let idle = Cost::of_calmest_sleep(pmu, ms);
+    let _events = load.open(&load.attrs(pmu)).enabled();
+    Cost::of_calmest_sleep(pmu, ms).above(idle).per(TURNS)
+}
+
+pub(super) fn cost_of_rotation(lab: &Lab) {
+    let pmu = measured_with(lab, 1);
     for load in [Load::Times(10), Load::Times(100)] {
-        let attrs = load.attrs(pmu);
-        let _events = load.open(&attrs).enabled();
-        let cost = Cost::of_calmest_sleep(pmu, ms).above(idle);
-        cost.per(TURNS).report("rotation", attrs.len(), None);
+        rotation(pmu, load).report("rotation", load.configs(pmu).len(), None);
     }
 }
 

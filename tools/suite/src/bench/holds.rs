@@ -3,10 +3,10 @@
 //! Tests that hold the benchmark's counts of accesses and interrupts, which repeat exactly.
 
 use super::{
-    background::{busy_minute, idle_minute},
+    background::{busy_minute, idle_minute, overflow, rotation, timer_tick},
     calls::{enable_and_disable, read, remote_read},
     measure::{Events, Load},
-    measured, BOARDS,
+    measured, BOARDS, WRAPPING,
 };
 use crate::{
     guest::{timers, Lab},
@@ -19,6 +19,9 @@ pub(crate) const TESTS: &[Test] = &[
     test!(enable_and_disable_stay_within_their_accesses, BOARDS),
     test!(read_takes_one_access_for_each_counter, BOARDS),
     test!(read_from_another_cpu_sends_no_ipi, BOARDS),
+    test!(overflow_takes_two_accesses, WRAPPING, modular: true),
+    test!(tick_samples_each_counter_once, BOARDS),
+    test!(rotation_stays_within_its_accesses, BOARDS),
     test!(busy_minute_stays_within_its_accesses, BOARDS),
     test!(closed_block_has_no_access_and_no_timer, BOARDS),
 ];
@@ -58,6 +61,29 @@ fn read_from_another_cpu_sends_no_ipi(lab: &Lab) {
         let (ipis, cost) = remote_read(pmu, load, Events::read_last);
         assert_eq!((ipis, cost.accesses), (0, 1));
     }
+}
+
+fn overflow_takes_two_accesses(lab: &Lab) {
+    let pmu = measured(lab);
+    for load in [Load::One, Load::Group] {
+        assert_eq!(overflow(pmu, load).accesses, 2);
+    }
+}
+
+fn tick_samples_each_counter_once(lab: &Lab) {
+    let pmu = measured(lab);
+    // The L2's is zeroed too.
+    let each = if pmu.part.is_l2c() { 2 } else { 1 };
+    for load in [Load::One, Load::Group] {
+        let tick = timer_tick(pmu, load).unwrap();
+        assert_eq!(tick.accesses, each * load.configs(pmu).len() as u64);
+    }
+}
+
+fn rotation_stays_within_its_accesses(lab: &Lab) {
+    let pmu = measured(lab);
+    let limit = if pmu.part.is_l2c() { 4 } else { 11 };
+    assert_at_most("accesses", rotation(pmu, Load::Times(10)).accesses, limit);
 }
 
 fn busy_minute_stays_within_its_accesses(lab: &Lab) {
