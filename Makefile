@@ -11,7 +11,7 @@ LAB_TARGET = $(CACHE)/cargo-$(firstword $(shell pwd -P | cksum))
 BOARD ?= realview
 
 # Debian's Rust comes first, since a rustup toolchain may lack the library's source.
-LAB = PATH="/usr/bin:$$PATH" cargo run --quiet --manifest-path tools/lab/Cargo.toml \
+LAB = PATH="/usr/bin:$$PATH" cargo run --quiet --manifest-path lab/host/Cargo.toml \
 	--target-dir '$(LAB_TARGET)' -- --cache '$(CACHE)' --target-dir '$(LAB_TARGET)' \
 	--filter '$(T)' $(addprefix --kernel=,$(KERNEL))
 

@@ -13,6 +13,7 @@ mod checks;
 mod chip;
 mod l2c;
 mod lock;
+#[cfg_attr(arm_uncore_external, path = "../lab/models/src/registers/mod.rs")]
 pub mod models;
 mod rig;
 mod scu;

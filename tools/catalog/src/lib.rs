@@ -16,6 +16,8 @@ mod l2c;
 mod metrics;
 #[path = "../../../drivers/perf/arm_scu_pmu/events.rs"]
 mod scu;
+#[cfg(test)]
+mod table_tests;
 
 use engine::table::{Encoding, Event, Model, Port, Unit};
 use formula::{Metric, Term};

@@ -12,6 +12,7 @@ const DTS_RULES: &str = "include $(srctree)/arch/arm/boot/dts/Makefile.arm_uncor
 pub(crate) const CONTENTS: &[Item] = &[
     CopyInto("drivers/perf/arm_*", "drivers/perf"),
     CopyAs("kunit", "drivers/perf/arm_uncore_kunit"),
+    CopyAs("lab/models/src/registers", "drivers/perf/arm_uncore_kunit/models"),
     CopyAs("Kbuild", "drivers/perf/Makefile.arm_uncore"),
     CopyAs("Kconfig", "drivers/perf/Kconfig.arm_uncore"),
     Line("drivers/perf/Makefile", End, "include $(srctree)/drivers/perf/Makefile.arm_uncore"),

@@ -1,0 +1,6 @@
+#![cfg(test)]
+
+mod sim;
+mod tests;
+
+use catalog::engine;

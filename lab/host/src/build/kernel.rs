@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The lab's kernels.
+
+use crate::{
+    boards,
+    cache::{digest, files_in, revision_of, Entry, Tree},
+    lab::Lab,
+    process::{both, cmd, jobs, output},
+};
+use anyhow::{ensure, Context, Result};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+use suite::plan::{self, Arch, Board};
+
+/// Later releases of bindgen misplace fields.
+const BINDGEN: &str = "bindgen-cli@0.72.1";
+
+/// Which drivers count in a kernel.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Drivers {
+    /// Ours, built out of tree.
+    Modules,
+    /// Mainline's C drivers.
+    Mainline,
+    /// Ours, put into a private copy of the source by `install`.
+    InTree {
+        /// The folders of the checkout that `install` depends on.
+        inputs: &'static [&'static str],
+        install: fn(&Lab, &Path) -> Result<()>,
+    },
+}
+
+impl Drivers {
+    pub(crate) fn kind(self) -> plan::Drivers {
+        match self {
+            Self::Mainline => plan::Drivers::Mainline,
+            Self::Modules | Self::InTree { .. } => plan::Drivers::Ours,
+        }
+    }
+}
+
+/// One way to build the kernel.
+#[derive(Debug)]
+pub(crate) struct Flavour {
+    pub(crate) name: &'static str,
+    pub(crate) arch: Arch,
+    /// The `make` variable that chooses the C compiler.
+    pub(crate) toolchain: &'static str,
+    /// Files in `lab/kernel`, on top of `common` and the architecture's. The last wins.
+    pub(crate) fragments: &'static [&'static str],
+    pub(crate) drivers: Drivers,
+    /// What it needs on its command line, on a board.
+    pub(crate) options: fn(&Board) -> &'static str,
+    /// A flavour that differs so little that a copy of its build is the quickest start.
+    pub(crate) seed: Option<&'static Flavour>,
+}
+
+impl Flavour {
+    /// Kbuild's `ARCH`.
+    pub(crate) fn arch_name(&self) -> &'static str {
+        match self.arch {
+            Arch::Arm => "arm",
+            Arch::Arm64 => "arm64",
+        }
+    }
+
+    fn image_name(&self) -> &'static str {
+        match self.arch {
+            Arch::Arm => "zImage",
+            Arch::Arm64 => "Image",
+        }
+    }
+}
+
+pub(crate) const DEFAULT: Flavour = Flavour {
+    name: "default",
+    arch: Arch::Arm,
+    toolchain: "LLVM=-19",
+    fragments: &[],
+    drivers: Drivers::Modules,
+    options: |_| "",
+    seed: None,
+};
+
+pub(crate) const MAINLINE: Flavour = Flavour {
+    name: "mainline",
+    fragments: &["mainline"],
+    drivers: Drivers::Mainline,
+    seed: Some(&DEFAULT),
+    ..DEFAULT
+};
+
+pub(crate) const LOCKDEP: Flavour = Flavour {
+    name: "lockdep",
+    fragments: &["lockdep", "clients"],
+    options: |board| match board.machine {
+        // Mainline starts an Exynos CPU under a lock that sleeps with PREEMPT_RT.
+        "smdkc210" => "maxcpus=1",
+        _ => "",
+    },
+    ..DEFAULT
+};
+
+pub(crate) const KASAN: Flavour = Flavour {
+    name: "kasan",
+    arch: Arch::Arm64,
+    fragments: &["kasan"],
+    // Slab debugging turns off the per-CPU sheaves, whose stale pointers hide leaks from kmemleak.
+    // ARMv6 programs use CP15 barriers, and the kernel would log each one that it emulated.
+    options: |_| "slab_debug=F sysctl.abi.cp15_barrier=2",
+    ..DEFAULT
+};
+
+pub(crate) const BUILTIN: Flavour = Flavour {
+    name: "builtin",
+    fragments: &["builtin"],
+    drivers: Drivers::InTree {
+        inputs: boards::INPUTS,
+        install: boards::install,
+    },
+    seed: Some(&DEFAULT),
+    ..DEFAULT
+};
+
+/// Modules again, but as the boards' pages make them: in the tree.
+pub(crate) const INSTALLED: Flavour = Flavour {
+    name: "installed",
+    fragments: &["builtin", "installed"],
+    ..BUILTIN
+};
+
+/// As unlike the default as can boot on the same boards.
+pub(crate) const UNIPROCESSOR: Flavour = Flavour {
+    name: "uniprocessor",
+    toolchain: "CROSS_COMPILE=arm-linux-gnueabi-",
+    fragments: &["uniprocessor", "modversions"],
+    ..DEFAULT
+};
+
+/// Every flavour that `KERNEL=` can name.
+pub(crate) const FLAVOURS: &[&Flavour] = &[&DEFAULT, &MAINLINE, &LOCKDEP, &KASAN, &BUILTIN];
+
+/// A built kernel.
+#[derive(Clone)]
+pub(crate) struct Kernel {
+    pub(crate) flavour: &'static Flavour,
+    pub(crate) source: PathBuf,
+    /// The output folder, which is what `KDIR` names.
+    pub(crate) build: Tree,
+    /// A `PATH` with bindgen on it.
+    path: String,
+}
+
+impl Kernel {
+    pub(crate) fn image(&self) -> PathBuf {
+        let flavour = self.flavour;
+        let image = format!("arch/{}/boot/{}", flavour.arch_name(), flavour.image_name());
+        self.build.dir.join(image)
+    }
+
+    /// `make` in `dir`, with the toolchain that built this kernel.
+    pub(crate) fn make(&self, dir: &Path) -> Command {
+        let arch = format!("ARCH={}", self.flavour.arch_name());
+        let mut make = cmd!(
+            "make",
+            "-C",
+            dir,
+            arch,
+            self.flavour.toolchain,
+            format!("-j{}", jobs())
+        );
+        make.env("PATH", &self.path);
+        make
+    }
+
+    pub(crate) fn kbuild(&self) -> Command {
+        let mut make = self.make(&self.source);
+        make.arg(format!("O={}", self.build.dir.display()));
+        make
+    }
+
+    /// Takes over a copy of `seed`'s build.
+    ///
+    /// Kbuild rebuilds a file whose saved command differs, and those hold absolute paths.
+    fn start_from(&self, entry: &Entry, seed: &Self) -> Result<()> {
+        copy_once(entry, &seed.build.dir, &self.build.dir)?;
+        let moved = |text: &str, from: &Path, to: &Path| {
+            text.replace(&*from.to_string_lossy(), &to.to_string_lossy())
+        };
+        for file in files_in(&self.build.dir)? {
+            if file.extension().is_some_and(|extension| extension == "cmd") {
+                let old = fs::read_to_string(&file)?;
+                let new = moved(&old, &seed.source, &self.source);
+                let new = moved(&new, &seed.build.dir, &self.build.dir);
+                if new != old {
+                    // An interruption must not leave half a list of dependencies.
+                    let partial = entry.dir.join("partial.cmd");
+                    fs::write(&partial, new)?;
+                    fs::rename(partial, file)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Kconfig silently drops an option whose dependencies are not met, so check each.
+    fn configure(&self, entry: &Entry, settings: &[String]) -> Result<()> {
+        let wanted = self.build.dir.join("lab.config");
+        fs::write(&wanted, settings.join("\n") + "\n")?;
+        let mut make = self.kbuild();
+        entry.run(make.env("KCONFIG_ALLCONFIG", wanted).arg("allnoconfig"))?;
+
+        let config = fs::read_to_string(self.build.dir.join(".config"))?;
+        let dropped = dropped_settings(settings, &config);
+        ensure!(dropped.is_empty(), "Kconfig dropped {}", dropped.join(", "));
+        Ok(())
+    }
+}
+
+impl Lab {
+    pub(crate) fn kernel(&self, flavour: &'static Flavour) -> Result<Kernel> {
+        let (source, path) = both(|| self.source_for(flavour), || self.path_with_bindgen())?;
+        let seed = flavour.seed.map(|seed| self.kernel(seed)).transpose()?;
+
+        let mut settings = Vec::new();
+        for name in ["common", flavour.arch_name()]
+            .iter()
+            .chain(flavour.fragments)
+        {
+            for setting in self.settings(&format!("lab/kernel/{name}.config"))? {
+                settings.retain(|earlier: &String| option_of(earlier) != option_of(&setting));
+                settings.push(setting);
+            }
+        }
+        let rustc = output(&mut cmd!("rustc", "--version"))?;
+        let clang = output(&mut cmd!("clang-19", "--version"))?;
+        let compilers = (rustc, clang.lines().next(), BINDGEN);
+        let inputs = (&source.dir, flavour.arch, &settings, compilers);
+
+        let entry = self
+            .cache
+            .lock(&format!("linux-{}", flavour.name), inputs)?;
+        let kernel = Kernel {
+            flavour,
+            source: source.dir,
+            build: Tree {
+                dir: entry.dir.join("build"),
+                revision: source.revision,
+            },
+            path,
+        };
+        entry.ensure(source.revision, |entry| {
+            match seed {
+                Some(seed) => kernel.start_from(entry, &seed)?,
+                None => fs::create_dir_all(&kernel.build.dir)?,
+            }
+            kernel.configure(entry, &settings)?;
+            entry.run(kernel.kbuild().args([flavour.image_name(), "modules"]))
+        })?;
+        Ok(kernel)
+    }
+
+    /// The source that `flavour` is built from.
+    pub(crate) fn source_for(&self, flavour: &Flavour) -> Result<Tree> {
+        let stock = self.kernel_source()?;
+        let Drivers::InTree { inputs, install } = flavour.drivers else {
+            return Ok(stock);
+        };
+        let revisions = inputs
+            .iter()
+            .map(|input| revision_of(&self.checkout.join(input)))
+            .collect::<Result<Vec<_>>>()?;
+        let inputs = (&self.checkout, &stock.dir, stock.revision);
+        let entry = self.cache.lock("linux-source-builtin", inputs)?;
+        let dir = entry.dir.join("tree");
+        let Tree { revision, .. } = entry.ensure(digest(revisions), |entry| {
+            copy_once(entry, &stock.dir, &dir)?;
+            install(self, &dir)
+        })?;
+        Ok(Tree { dir, revision })
+    }
+
+    pub(crate) fn path_with_bindgen(&self) -> Result<String> {
+        let bindgen = self.cache.lock("bindgen", BINDGEN)?.ensure(0, |entry| {
+            let mut cargo = cmd!("cargo", "install", "--locked", BINDGEN, "--root", entry.dir);
+            cargo.args(["--force", "--no-default-features", "--features=runtime"]);
+            // It runs only a few times, which do not repay optimising it.
+            entry.run(cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"))
+        })?;
+        let path = env::var("PATH").context("PATH")?;
+        Ok(format!("{}/bin:{path}", bindgen.dir.display()))
+    }
+}
+
+/// Copies the folder `from` to `to`, all or nothing, unless `to` exists.
+pub(super) fn copy_once(entry: &Entry, from: &Path, to: &Path) -> Result<()> {
+    if !to.exists() {
+        let partial = entry.fresh_dir("partial")?;
+        entry.run(&mut cmd!("cp", "-aT", "--reflink=auto", from, partial))?;
+        fs::rename(partial, to)?;
+    }
+    Ok(())
+}
+
+/// The option that a line of a fragment sets or clears.
+fn option_of(setting: &str) -> Option<&str> {
+    setting.trim_start_matches("# ").split(['=', ' ']).next()
+}
+
+/// The `settings` that `config` does not honour.
+pub(crate) fn dropped_settings<'a>(settings: &'a [String], config: &str) -> Vec<&'a str> {
+    let settings = settings.iter().map(String::as_str);
+    settings
+        .filter(|&setting| {
+            match config
+                .lines()
+                .find(|&line| option_of(line) == option_of(setting))
+            {
+                Some(line) => line != setting,
+                None => !setting.starts_with('#'),
+            }
+        })
+        .collect()
+}

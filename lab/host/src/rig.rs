@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Everything that a boot needs, and the boot itself.
+
+use crate::{
+    build::{
+        devicetree,
+        initramfs::Root,
+        kernel::{Flavour, Kernel},
+    },
+    console::{Console, Line},
+    lab::Lab,
+    process::{both, cmd},
+};
+use anyhow::{bail, ensure, Context, Result};
+use std::{
+    env,
+    fs::{self, File},
+    io::{self, BufRead, BufReader, Write},
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+    sync::{
+        mpsc::{self, RecvTimeoutError},
+        Mutex,
+    },
+    thread,
+    time::{Duration, Instant},
+};
+use suite::{
+    plan::{Arch, Board, Clock},
+    protocol::{Job, Request},
+};
+
+/// The workspace's programs that every guest has, as package and program.
+const GUEST_PROGRAMS: &[(&str, &str)] = &[("suite", "guest")];
+
+/// How long a guest may go without a report, in the host's seconds, unless `TIMEOUT` says.
+const TIMEOUT: u64 = 300;
+
+/// A kernel with its file system, and the QEMU to boot them on any board of their architecture.
+pub(crate) struct Rig<'a> {
+    pub(crate) lab: &'a Lab,
+    pub(crate) kernel: Kernel,
+    /// More words for the kernel's command line.
+    pub(crate) options: Vec<String>,
+    qemu: PathBuf,
+    /// This rig's own copies, which a build in another terminal cannot disturb.
+    dir: PathBuf,
+    /// The file system with `uncore` added, once a boot has needed it.
+    with_uncore: Mutex<Option<PathBuf>>,
+}
+
+impl<'a> Rig<'a> {
+    /// Builds whatever is missing or stale.
+    pub(crate) fn new(lab: &'a Lab, flavour: &'static Flavour) -> Result<Self> {
+        Self::with(lab, flavour, |kernel, root| {
+            lab.modules(kernel, &root.modules())
+        })
+    }
+
+    /// The same, but `fill` supplies the modules, and may add or replace other files.
+    pub(crate) fn with(
+        lab: &'a Lab,
+        flavour: &'static Flavour,
+        fill: impl FnOnce(&Kernel, &Root) -> Result<()>,
+    ) -> Result<Self> {
+        let dir = lab.scratch_dir()?;
+        // Each build has stretches that use one core, which the others fill.
+        let ((qemu, programs), kernel) = both(
+            || both(|| lab.qemu(), || user_space(lab, &dir)),
+            || lab.kernel(flavour),
+        )?;
+
+        let root = Root::new(dir.join("root"), &kernel)?;
+        for (path, file) in programs {
+            root.add(&path, &file)?;
+        }
+        fill(&kernel, &root)?;
+        root.pack(&dir.join("initramfs"))?;
+        Ok(Self {
+            lab,
+            kernel,
+            options: env::var("APPEND").into_iter().collect(),
+            qemu,
+            dir,
+            with_uncore: Mutex::default(),
+        })
+    }
+
+    /// The file system for `job`. `uncore` is slow to build, so it is there only if needed.
+    fn initramfs(&self, job: &Job) -> Result<PathBuf> {
+        let plain = self.dir.join("initramfs");
+        if !job.needs_uncore() {
+            return Ok(plain);
+        }
+        let mut built = self.with_uncore.lock().expect("no holder panics");
+        match &*built {
+            Some(archive) => Ok(archive.clone()),
+            None => Ok(built.insert(self.lab.add_uncore(&plain)?).clone()),
+        }
+    }
+
+    /// QEMU with the bare `board`.
+    pub(crate) fn machine(&self, board: &Board) -> Command {
+        // A guest never ends by itself, so it must not outlive a lab that is killed.
+        let mut qemu = cmd!("setpriv", "--pdeathsig=KILL", self.qemu);
+        qemu.args(["-nodefaults", "-display", "none", "-no-reboot"]);
+        qemu.args(["-machine", board.machine, "-cpu", board.cpu]);
+        qemu.args(["-smp", &board.cpus.to_string(), "-audio", "none"]);
+        qemu.args(match board.arch {
+            // Unloading a module flushes the TLB page by page, over as many pages as there is RAM.
+            Arch::Arm => ["-m", "128"],
+            Arch::Arm64 => ["-m", "1024"],
+        });
+        qemu
+    }
+
+    /// QEMU, ready to boot `board` and do `job`, but for its serial port.
+    pub(crate) fn qemu(&self, board: &'static Board, clock: Clock, job: Job) -> Result<Command> {
+        let flavour = self.kernel.flavour;
+        ensure!(
+            flavour.arch == board.arch,
+            "{} cannot boot the {} kernel",
+            board.name,
+            flavour.name
+        );
+        let dtb = self.lab.scratch_dir()?.join("board.dtb");
+        devicetree::build(self, board, &dtb)?;
+
+        let mut qemu = self.machine(board);
+        qemu.arg("-kernel").arg(self.kernel.image());
+        qemu.arg("-initrd").arg(self.initramfs(&job)?);
+        qemu.arg("-dtb").arg(dtb);
+        // QEMU finds the library from here, so a comma in the path does no harm.
+        qemu.current_dir(&self.dir).arg("-device").arg(format!(
+            "uncore-lab,library=./models.so,gic={},spec={}",
+            board.gic,
+            board.device_spec()
+        ));
+        if clock == Clock::Icount {
+            qemu.args(["-icount", "shift=0,sleep=off"]);
+        }
+
+        let mut options = vec![
+            format!("console={} maxcpus={}", board.console, board.cpus),
+            // `lpj` skips the calibration of the delay loop.
+            "lpj=5000".into(),
+            // One of the kernel's own suites warns under PREEMPT_RT. `/init` lifts the filter.
+            "kunit.enable=1 kunit.autorun=1 kunit.filter_glob=none".into(),
+        ];
+        options.push((flavour.options)(board).into());
+        if let Job::Shell = job {
+            options.push("quiet".into());
+        }
+        options.extend_from_slice(&self.options);
+        let request = Request {
+            board,
+            drivers: flavour.drivers.kind(),
+            job,
+        };
+        qemu.arg("-append")
+            .arg(format!("{} -- {request}", options.join(" ")));
+        Ok(qemu)
+    }
+
+    /// Boots `board`, writes its console to `log`, and shows each line to `watch`.
+    ///
+    /// Fails if the guest hangs or dies.
+    pub(crate) fn boot(
+        &self,
+        board: &'static Board,
+        clock: Clock,
+        job: Job,
+        log: &Path,
+        mut watch: impl FnMut(Line),
+    ) -> Result<()> {
+        let timeout = match env::var("TIMEOUT") {
+            Ok(seconds) => seconds.parse().context("TIMEOUT is in seconds")?,
+            Err(_) => TIMEOUT,
+        };
+        let mut log = File::create(log)?;
+        let (reader, writer) = io::pipe()?;
+        let _qemu = {
+            let mut qemu = self.qemu(board, clock, job)?;
+            writeln!(log, "{qemu:?}")?;
+            qemu.args(["-serial", "stdio"]).stdin(Stdio::null());
+            Running(qemu.stderr(writer.try_clone()?).stdout(writer).spawn()?)
+        };
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || {
+            let mut lines = BufReader::new(reader).split(b'\n').map_while(Result::ok);
+            lines.try_for_each(|line| sender.send(line))
+        });
+
+        let mut console = Console::default();
+        let mut last_report = Instant::now();
+        loop {
+            let left = Duration::from_secs(timeout).checked_sub(last_report.elapsed());
+            let bytes = match left.map(|left| receiver.recv_timeout(left)) {
+                Some(Ok(bytes)) => bytes,
+                Some(Err(RecvTimeoutError::Disconnected)) => bail!("QEMU ended early"),
+                _ => bail!("timed out after {timeout} s"),
+            };
+            let text = String::from_utf8_lossy(&bytes);
+            let text = text.trim_end_matches('\r');
+            writeln!(log, "{text}")?;
+            match console.read(text) {
+                Line::Finished => return Ok(()),
+                Line::Panicked => bail!("the kernel panicked"),
+                line @ Line::Report(_) => {
+                    last_report = Instant::now();
+                    watch(line);
+                }
+                line => watch(line),
+            }
+        }
+    }
+}
+
+/// Builds the models into `dir`, and the guest's programs. Returns each one's path in the guest.
+fn user_space(lab: &Lab, dir: &Path) -> Result<Vec<(String, PathBuf)>> {
+    fs::copy(lab.models()?, dir.join("models.so"))?;
+    let mut files = vec![
+        ("init".into(), lab.checkout.join("lab/guest/init.sh")),
+        ("bin/busybox".into(), lab.busybox()?),
+    ];
+    for (package, bin) in GUEST_PROGRAMS {
+        files.push((
+            format!("usr/bin/{bin}"),
+            lab.guest_program(package, bin, "lab")?,
+        ));
+    }
+    files.push(("usr/bin/perf".into(), lab.perf(&lab.kernel_source()?)?));
+    Ok(files)
+}
+
+/// A QEMU that is stopped when dropped.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // It may have ended by itself.
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
