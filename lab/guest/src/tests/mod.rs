@@ -11,6 +11,7 @@ mod groups;
 mod l2c;
 mod llc;
 mod overflow;
+mod programs;
 mod refusals;
 mod scu;
 mod uncore;
@@ -28,6 +29,7 @@ pub(crate) const ALL: &[&[Test]] = &[
     llc::TESTS,
     cci::TESTS,
     differential::TESTS,
+    programs::TESTS,
     uncore::TESTS,
     crate::bench::TESTS,
     crate::bench::CASES,
