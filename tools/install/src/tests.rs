@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use std::sync::Barrier;
+use std::thread;
 
 use tempfile::TempDir;
 
@@ -207,4 +209,26 @@ fn hard_linked_copy_of_the_tree_is_left_alone() {
     fs::hard_link(f.path(BUS), f.path("link.c")).unwrap();
     f.install().unwrap();
     assert_eq!(f.read("link.c"), "a\nb\nc\n");
+}
+
+#[test]
+fn runs_at_the_same_time_take_turns() {
+    let f = Fixture::new();
+    let stock = f.kernel();
+    let files = f.install().unwrap();
+    let installed = f.kernel();
+    let at_once = |action: fn(&Fixture) -> Result<usize>| {
+        let start = Barrier::new(4);
+        let run = || {
+            start.wait();
+            action(&f).unwrap()
+        };
+        let runs = thread::scope(|s| [(); 4].map(|()| s.spawn(run)).map(|t| t.join().unwrap()));
+        assert_eq!(runs.iter().sum::<usize>(), files, "{runs:?}");
+        f.kernel()
+    };
+    for _ in 0..50 {
+        assert_eq!(at_once(Fixture::uninstall), stock);
+        assert_eq!(at_once(Fixture::install), installed);
+    }
 }

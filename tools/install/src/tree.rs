@@ -3,11 +3,12 @@
 //! A kernel source tree, and the record of what has been installed in it.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure, Context, Result};
+use rustix::fs::{flock, FlockOperation};
 
 use crate::change::{Change, Text};
 
@@ -19,8 +20,10 @@ const RECORD: &str = ".arm-uncore.json";
 
 type Files = BTreeMap<PathBuf, Text>;
 
+/// A tree that no other run of this program reads or writes meanwhile.
 pub(crate) struct Tree {
     root: PathBuf,
+    _lock: File,
 }
 
 impl Tree {
@@ -31,7 +34,10 @@ impl Tree {
                 Err(_) => bail!("it is not a kernel source tree"),
             }
         }
-        Ok(Self { root: root.into() })
+        Ok(Self {
+            root: root.into(),
+            _lock: lock(root)?,
+        })
     }
 
     pub(crate) fn check_series(&self) -> Result<()> {
@@ -114,6 +120,16 @@ impl Tree {
         }
         Ok(())
     }
+}
+
+/// Locks the folder itself, so that there is no lock file to leave behind.
+fn lock(folder: &Path) -> Result<File> {
+    let file = File::open(folder)?;
+    if flock(&file, FlockOperation::NonBlockingLockExclusive).is_err() {
+        eprintln!("{}: waiting for another run", folder.display());
+        flock(&file, FlockOperation::LockExclusive).context("cannot lock it")?;
+    }
+    Ok(file)
 }
 
 fn edited<'a>(
