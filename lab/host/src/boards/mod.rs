@@ -39,13 +39,16 @@ pub(crate) const QUICK: &[Check] = checks![
 pub(crate) const MATRIX: &[Check] = checks![
     builds::gcc_uniprocessor_modversions_modules_load_and_count,
     bindings::overlays_add_no_dtbs_check_warning,
-    builds::exynos_defconfig_builds_drivers_and_dtbs_with_gcc,
     builds::installed_modules_load_and_count,
-    builds::gcc_arm64_compiles_versioned_modules,
     builds::each_fragment_takes_effect_on_its_defconfig,
     builds::kconfig_never_allows_both_drivers_of_a_block,
     bindings::bindings_allow_what_we_add_and_no_more,
     release::modules_from_a_clone_load_and_count,
+];
+
+pub(crate) const RELEASE: &[Check] = checks![
+    builds::exynos_defconfig_builds_drivers_and_dtbs_with_gcc,
+    builds::gcc_arm64_compiles_versioned_modules,
 ];
 
 /// Boots each of `boards`, lets `modprobe` find the drivers, and counts.

@@ -15,3 +15,6 @@ pub(super) const QUICK: &[&[Check]] = &[crate::boards::QUICK];
 
 /// Part of `make test-matrix`.
 pub(super) const MATRIX: &[&[Check]] = &[crate::boards::MATRIX, crate::readme::MATRIX];
+
+/// Part of `make test-release`.
+pub(super) const RELEASE: &[&[Check]] = &[crate::boards::RELEASE];

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! `make test` and `make test-matrix`.
+//! `make test`, `make test-matrix` and `make test-release`.
 
 pub(crate) mod checks;
 pub(crate) mod guest;
@@ -29,6 +29,11 @@ pub(crate) fn quick(lab: &Lab, flavour: &'static Flavour, filter: &str) -> bool 
 /// The same, on each kernel of the matrix.
 pub(crate) fn matrix(lab: &Lab, filter: &str) -> bool {
     run(lab, MATRIX, checks::MATRIX, false, filter)
+}
+
+/// The checks that are too slow for every change, or need Debian 13.
+pub(crate) fn release(lab: &Lab, filter: &str) -> bool {
+    run(lab, &[], checks::RELEASE, false, filter)
 }
 
 fn run(
