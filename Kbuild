@@ -69,12 +69,16 @@ $(uncore-out)/sys/bindings_generated.rs: $(src)/$(uncore-lib)/sys/helpers.h FORC
 
 $(uncore-out)/arm_uncore.o: $(uncore-out)/sys/bindings_generated.rs
 
-# Exports: every Rust symbol that the library defines.
-quiet_cmd_uncore_exports = EXPORTS $@
-      cmd_uncore_exports = $(NM) --defined-only --extern-only $< | \
-	sed -n '/_module$$/d; s/^[0-9a-f]* [TRDB] \(_R.*\)/extern char \1[]; EXPORT_SYMBOL_GPL(\1);/p' > $@
+# Exports: the Rust symbols that the library defines and its modules need. It defines others that
+# must not be exported, such as those of .modinfo, a section that is never loaded.
+uncore-modules := $(addprefix $(obj)/, $(uncore-users-m))
 
-$(uncore-out)/sys/exports_generated.h: $(uncore-out)/arm_uncore.o FORCE
+quiet_cmd_uncore_exports = EXPORTS $@
+      cmd_uncore_exports = { $(NM) -P --defined-only --extern-only $< | cut -d " " -f 1; \
+	$(if $(uncore-modules),$(NM) -P -u $(uncore-modules) | cut -d " " -f 1 | sort -u;) } | \
+	sort | uniq -d | sed -n 's/^_R.*/extern char &[]; EXPORT_SYMBOL_GPL(&);/p' > $@
+
+$(uncore-out)/sys/exports_generated.h: $(uncore-out)/arm_uncore.o $(uncore-modules) FORCE
 	$(call if_changed,uncore_exports)
 
 $(uncore-out)/sys/exports.o: $(uncore-out)/sys/exports_generated.h
