@@ -52,8 +52,11 @@ pub(crate) fn add_files(files: &mut Files, variant: &Variant, cci: &Node) -> Res
 
         for event in variant.cluster_events {
             let terms = variant.model.terms(Encoding::OnePort(*port), event.code);
-            let name = fmt!("cluster{}_{}", number, event.name);
-            files.add_text(Some(c"events"), name, format_args!("{terms}"))?;
+            files.add_text(
+                Some(c"events"),
+                fmt!("cluster{}_{}", number, event.name),
+                format_args!("{terms}"),
+            )?;
         }
     }
 
