@@ -195,8 +195,8 @@ impl<T: Operations> Registration<T> {
         raw.module = setup.module.as_ptr();
         raw.parent = ptr::from_ref(setup.parent).cast_mut().cast();
         raw.task_ctx_nr = bindings::perf_event_task_context_perf_invalid_context;
-        raw.capabilities =
-            (bindings::PERF_PMU_CAP_NO_EXCLUDE | bindings::PERF_PMU_CAP_NO_INTERRUPT) as c_int;
+        // Not `PERF_PMU_CAP_NO_INTERRUPT`: the core would never unthrottle a software leader.
+        raw.capabilities = bindings::PERF_PMU_CAP_NO_EXCLUDE as c_int;
         Pmu::<T>::set_callbacks(&mut raw);
 
         let pmu = Arc::pin_init(
