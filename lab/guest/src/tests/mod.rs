@@ -14,7 +14,7 @@ mod overflow;
 mod programs;
 mod refusals;
 mod scu;
-mod uncore;
+pub(crate) mod uncore;
 
 use crate::plan::Test;
 
