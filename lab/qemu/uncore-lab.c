@@ -5,7 +5,8 @@
  *
  *   -device uncore-lab,library=PATH,spec=STRING[,gic=QOM-TYPE]
  *
- * Every call, in either direction, is made with the big QEMU lock held.
+ * Every call, in either direction, is made with the big QEMU lock held, but for
+ * those in struct lab_cpu. The same library is a TCG plugin, which makes them.
  */
 
 #include "qemu/osdep.h"
@@ -14,6 +15,7 @@
 
 #include "exec/address-spaces.h"
 #include "exec/memory.h"
+#include "hw/core/cpu.h"
 #include "hw/irq.h"
 #include "hw/qdev-core.h"
 #include "hw/qdev-properties.h"
@@ -29,6 +31,13 @@
 /* Higher than any region of a board's own. */
 #define LAB_PRIORITY 100
 
+/* What the plugin may ask about the running CPU, and QEMU's plugin API lacks. */
+struct lab_cpu {
+	unsigned int (*index)(void);
+	uint64_t (*physical_address)(uint64_t addr);
+	void (*end_turn)(void);
+};
+
 /* What the library may ask of QEMU. */
 struct lab_host {
 	void *opaque;
@@ -39,6 +48,7 @@ struct lab_host {
 	void (*exit)(void *opaque, int status);
 	int64_t (*instructions)(void *opaque);
 	void (*freeze)(void *opaque, int64_t ns);
+	struct lab_cpu cpu;
 };
 
 struct lab {
@@ -140,6 +150,26 @@ static void host_freeze(void *opaque, int64_t ns)
 	qemu_clock_notify(QEMU_CLOCK_VIRTUAL);
 }
 
+/*
+ * When the CPUs share a thread, QEMU 10.0 tells a plugin the index of the CPU
+ * that translated the code, whichever is running it.
+ */
+static unsigned int running_index(void)
+{
+	return current_cpu->cpu_index;
+}
+
+/* On Arm, this keeps the offset within the page. */
+static uint64_t running_physical_address(uint64_t addr)
+{
+	return cpu_get_phys_page_debug(current_cpu, addr);
+}
+
+static void running_end_turn(void)
+{
+	cpu_exit(current_cpu);
+}
+
 static void lab_timer_expired(void *opaque)
 {
 	struct lab *lab = opaque;
@@ -193,6 +223,9 @@ static void lab_realize(DeviceState *dev, Error **errp)
 		.exit = host_exit,
 		.instructions = host_instructions,
 		.freeze = host_freeze,
+		.cpu.index = running_index,
+		.cpu.physical_address = running_physical_address,
+		.cpu.end_turn = running_end_turn,
 	};
 
 	lab->models = create(&lab->host, lab->spec);

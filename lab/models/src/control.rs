@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! The control page, through which the guest drives the models. Accesses are 32-bit.
+//! The control page, through which the guest drives the models. Registers have 32 bits.
 
 /// The size of the page.
 pub const SIZE: u64 = 0x1000;
@@ -25,71 +25,67 @@ pub const VALUE_HIGH: u64 = 0x1c;
 pub const INSTRUCTIONS: u64 = 0x20;
 /// Write: under `-icount`, so many milliseconds pass in which no CPU runs.
 pub const FREEZE: u64 = 0x24;
+/// Write: 1 starts the simulated caches, empty. 0 stops them, and their counts stay.
+pub const CACHES: u64 = 0x28;
+/// Write: makes the count of `flow | unit << 8` the value. See [`crate::caches::Flow`].
+pub const FLOW: u64 = 0x2c;
+/// Write: sends a word, or a byte, to QEMU's standard output.
+pub const SEND: u64 = 0x30;
+/// Write: passes on what was sent without waiting for more.
+pub const FLUSH: u64 = 0x34;
 
-macro_rules! ops {
-    ($($(#[$doc:meta])* $op:ident,)*) => {
-        /// A command.
-        #[derive(Clone, Copy, Debug)]
-        pub enum Op {
-            $($(#[$doc])* $op,)*
-        }
-
-        impl Op {
-            /// Every command, in order.
-            pub const ALL: &[Self] = &[$(Self::$op),*];
-        }
-    };
-}
-
-ops! {
-    /// Gives virtual time, in nanoseconds.
-    Now,
-    /// Clears the block's record, and remembers its state and its wiring.
-    Save,
-    /// Returns to that.
-    Restore,
-    /// Gives 1 if a command has changed the chip or its wiring since then.
-    Altered,
-    /// Offers `value` of event `subject` at once.
-    Burst,
-    /// Offers `value` of event `subject` each second.
-    Rate,
-    /// Sets every rate to 0.
-    StopTraffic,
-    /// Stops all traffic, and forgets its totals.
-    ClearTraffic,
-    /// Gives the true total of event `subject`.
-    Offered,
-    /// Gives how many of them no counter was counting.
-    Missed,
-    /// Gives how many of them software erased unread.
-    Erased,
-    /// Gives the mask of the counters that are counting event `subject`.
-    CountersOn,
-    /// Gives statistic number `subject`.
-    Stat,
-    /// Gives violation number `subject` as `written << 32 | is_write << 31 | rule << 24 | offset`.
-    Violation,
-    /// Forgets statistics and violations.
-    ClearRecord,
-    /// Gives setting number `subject` the `value`.
-    Set,
-    /// Turns switch number `subject` on, or off if `value` is 0.
-    Flip,
-    /// Gives the register at offset `subject`.
-    Peek,
-    /// Writes `value` to the register at offset `subject`.
-    Poke,
-    /// Wipes the PMU's registers.
-    LosePower,
-    /// Leaves every counter running on event `subject`.
-    LeaveRunning,
-    /// Has output `subject` drive SPI `value`.
-    Route,
-    /// Has output `subject` drive nothing.
-    Cut,
-    /// Holds the line of output `subject` high, or lets it go if `value` is 0.
-    Stick,
-    /// Has the line of output `subject` rise `value` nanoseconds late.
-    Delay,
+listed! {
+    /// A command.
+    Op {
+        /// Gives virtual time, in nanoseconds.
+        Now,
+        /// Clears the block's record, and remembers its state and its wiring.
+        Save,
+        /// Returns to that.
+        Restore,
+        /// Gives 1 if a command has changed the chip or its wiring since then.
+        Altered,
+        /// Offers `value` of event `subject` at once.
+        Burst,
+        /// Offers `value` of event `subject` each second.
+        Rate,
+        /// Sets every rate to 0.
+        StopTraffic,
+        /// Stops all traffic, and forgets its totals.
+        ClearTraffic,
+        /// Gives the true total of event `subject`.
+        Offered,
+        /// Gives how many of them no counter was counting.
+        Missed,
+        /// Gives how many of them software erased unread.
+        Erased,
+        /// Gives the mask of the counters that are counting event `subject`.
+        CountersOn,
+        /// Gives statistic number `subject`.
+        Stat,
+        /// Gives violation number `subject` as `written << 32 | is_write << 31 | rule << 24 | offset`.
+        Violation,
+        /// Forgets statistics and violations.
+        ClearRecord,
+        /// Gives setting number `subject` the `value`.
+        Set,
+        /// Turns switch number `subject` on, or off if `value` is 0.
+        Flip,
+        /// Gives the register at offset `subject`.
+        Peek,
+        /// Writes `value` to the register at offset `subject`.
+        Poke,
+        /// Wipes the PMU's registers.
+        LosePower,
+        /// Leaves every counter running on event `subject`.
+        LeaveRunning,
+        /// Has output `subject` drive SPI `value`.
+        Route,
+        /// Has output `subject` drive nothing.
+        Cut,
+        /// Holds the line of output `subject` high, or lets it go if `value` is 0.
+        Stick,
+        /// Has the line of output `subject` rise `value` nanoseconds late.
+        Delay,
+    }
 }

@@ -2,14 +2,17 @@
 
 //! The blocks of a board and their control page.
 
-use crate::{host::Host, slot::Slot};
+use crate::{feed::Feed, host::Host, slot::Slot};
 use models::control::{self, Op};
+use std::io::{self, BufWriter, Stdout, Write};
 
 /// The lab device.
 pub(crate) struct Device {
     host: Host,
     control: u64,
     slots: Vec<Slot>,
+    feed: Feed,
+    output: BufWriter<Stdout>,
     subject: u32,
     value: u64,
     refused: bool,
@@ -33,6 +36,8 @@ impl Device {
             host,
             control,
             slots,
+            feed: Feed::default(),
+            output: BufWriter::new(io::stdout()),
             subject: 0,
             value: 0,
             refused: false,
@@ -58,6 +63,18 @@ impl Device {
     }
 
     pub(crate) fn write(&mut self, address: u64, size: u32, value: u32) {
+        let sent = match address.wrapping_sub(self.control) {
+            control::SEND => self.output.write_all(&value.to_le_bytes()[..size as usize]),
+            control::FLUSH => self.output.flush(),
+            _ => return self.write_to_models(address, size, value),
+        };
+        if sent.is_err() {
+            // The reader has gone.
+            self.host.exit(1);
+        }
+    }
+
+    fn write_to_models(&mut self, address: u64, size: u32, value: u32) {
         self.at_present(|device, _| {
             if let Some((slot, offset)) = device.decode(address) {
                 return slot.model.write(offset, size, value);
@@ -66,9 +83,12 @@ impl Device {
                 control::EXIT => device.host.exit(value as i32),
                 control::FREEZE => device.host.freeze(value),
                 control::POWER_LOSS => device.slots.iter_mut().for_each(|s| s.model.lose_power()),
+                control::CACHES if value == 0 => device.feed.stop(&mut device.slots),
+                control::CACHES => device.feed.start(&device.slots, device.host.cpu),
+                control::FLOW => device.answer(device.feed.count(value >> 8, value & 0xff)),
                 control::COMMAND => {
                     let result = device.run(value);
-                    (device.value, device.refused) = (result.unwrap_or(0), result.is_none());
+                    device.answer(result);
                 }
                 control::SUBJECT => device.subject = value,
                 control::VALUE_LOW => device.value = (device.value >> 32 << 32) | u64::from(value),
@@ -84,6 +104,10 @@ impl Device {
     pub(crate) fn wake(&mut self) {
         self.wake = None;
         self.at_present(|_, _| ());
+    }
+
+    fn answer(&mut self, result: Option<u64>) {
+        (self.value, self.refused) = (result.unwrap_or(0), result.is_none());
     }
 
     fn decode(&mut self, address: u64) -> Option<(&mut Slot, u32)> {
@@ -104,6 +128,7 @@ impl Device {
         for slot in &mut self.slots {
             slot.model.advance(now);
         }
+        self.feed.deliver(&mut self.slots);
         let result = act(self, now);
         self.drive_lines(now);
         self.set_alarm(now);
@@ -140,7 +165,7 @@ impl Device {
             let wires = slot.wires.iter().filter_map(|wire| wire.deadline(now));
             wires.chain(slot.model.deadline())
         });
-        let wake = deadlines.min();
+        let wake = deadlines.chain(self.feed.deadline(now)).min();
         if wake != self.wake {
             self.wake = wake;
             self.host.wake_at(wake);

@@ -2,7 +2,7 @@
 
 //! What QEMU's glue does for the device.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{c_int, c_uint, c_void};
 
 /// The glue's `struct lab_host`.
 ///
@@ -20,6 +20,19 @@ pub(crate) struct Host {
     exit: unsafe extern "C" fn(*mut c_void, c_int),
     instructions: unsafe extern "C" fn(*mut c_void) -> i64,
     freeze: unsafe extern "C" fn(*mut c_void, i64),
+    pub(crate) cpu: RunningCpu,
+}
+
+/// The glue's `struct lab_cpu`. Only a callback that an emulated CPU makes may call these.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(crate) struct RunningCpu {
+    /// Its number. The one that QEMU passes to a plugin's callback may be another CPU's.
+    pub(crate) index: unsafe extern "C" fn() -> c_uint,
+    /// Translates a virtual address, or gives `u64::MAX`.
+    pub(crate) physical_address: unsafe extern "C" fn(u64) -> u64,
+    /// Lets the next CPU run, once this one is through its block of instructions.
+    pub(crate) end_turn: unsafe extern "C" fn(),
 }
 
 impl Host {

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! The register models as a library that QEMU's `uncore-lab` device loads.
+//! The models as a library that QEMU loads twice: for its `uncore-lab` device, and as a plugin.
 //!
-//! QEMU makes every call with its big lock held, so no two overlap.
+//! QEMU makes every call to the device with its big lock held, so no two overlap.
 
 mod device;
+mod feed;
 mod host;
+mod plugin;
 mod slot;
 #[cfg(test)]
 mod tests;

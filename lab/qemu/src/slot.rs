@@ -11,6 +11,7 @@ const EVENTS: usize = 512;
 /// A model, its address and its wiring.
 #[derive(Clone)]
 pub(crate) struct Slot {
+    pub(crate) part: Part,
     pub(crate) base: u64,
     pub(crate) size: u64,
     pub(crate) model: Model<EVENTS>,
@@ -31,6 +32,7 @@ impl Slot {
             wires.get_mut(output)?.spi = Some(spi.parse().ok()?);
         }
         Some(Self {
+            part,
             base,
             size: part.size().into(),
             model: Model::new(part),

@@ -61,8 +61,8 @@ impl L2c {
         let (id, aux) = match part {
             // As the RealView EB's old board file left it.
             Part::L220 => (0x4100_0081, 0x0079_0fff),
-            // An r3p2 whose firmware has opened the interrupt registers.
-            _ => (0x4100_00c8, 0x0a02_0000),
+            // An r3p2 of 512 KiB, whose firmware has opened the interrupt registers.
+            _ => (0x4100_00c8, 0x0a06_0000),
         };
         Self {
             id,
