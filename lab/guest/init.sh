@@ -14,6 +14,10 @@ mount -t devtmpfs devtmpfs /dev
 mkdir /dev/pts
 mount -t devpts devpts /dev/pts
 mount -t tmpfs tmpfs /tmp
+ln -s /proc/self/fd /dev/fd
+ln -s fd/0 /dev/stdin
+ln -s fd/1 /dev/stdout
+ln -s fd/2 /dev/stderr
 
 # The command line filtered out the kernel's own suites, which have now had their turn.
 printf '*' >/sys/module/kunit/parameters/filter_glob

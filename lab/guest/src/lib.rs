@@ -7,6 +7,7 @@
 
 pub mod bench;
 pub mod boards;
+pub mod channel;
 pub mod guest;
 pub mod plan;
 pub mod protocol;

@@ -82,8 +82,33 @@ pub enum Drivers {
 pub enum Clock {
     /// `-icount`: one instruction to a nanosecond, and idle time is skipped.
     Icount,
-    /// Real time, with the CPUs running in parallel.
+    /// Real time. With synthetic traffic, the CPUs run in parallel.
     Free,
+}
+
+/// Where the blocks' events come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Traffic {
+    /// From the rates and bursts that the guest asks the models for.
+    Synthetic,
+    /// From every memory access, through the simulated caches.
+    Programs,
+}
+
+impl Traffic {
+    /// Finds a kind of traffic by its name.
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Synthetic, Self::Programs]
+            .into_iter()
+            .find(|traffic| traffic.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Synthetic => "synthetic",
+            Self::Programs => "programs",
+        }
+    }
 }
 
 /// A test that runs in the guest, once on each of its boards. It fails by panicking.
@@ -95,6 +120,8 @@ pub struct Test {
     /// With both kinds, the test is differential: see [`crate::protocol::missing_facts`].
     pub drivers: &'static [Drivers],
     pub clock: Clock,
+    /// With the programs' traffic, the caches start empty just before the test.
+    pub traffic: Traffic,
     /// Whether it leaves the guest unfit for other tests.
     pub own_boot: bool,
     /// Whether it needs the drivers as modules: it reloads them, wants them freshly loaded, or
@@ -104,7 +131,8 @@ pub struct Test {
     pub with_uncore: bool,
 }
 
-/// Makes a [`Test`] of a function and its boards: our drivers, `-icount`, a shared boot.
+/// Makes a [`Test`] of a function and its boards: our drivers, `-icount`, synthetic traffic and
+/// a shared boot.
 ///
 /// Other fields may follow, as in `test!(races, [REALVIEW], clock: Clock::Free)`.
 #[macro_export]
@@ -129,6 +157,7 @@ impl Test {
             boards,
             drivers: &[Drivers::Ours],
             clock: Clock::Icount,
+            traffic: Traffic::Synthetic,
             own_boot: false,
             with_uncore: false,
             modular: false,
@@ -163,6 +192,8 @@ pub fn boots(wanted: impl Fn(&Test, &Board) -> bool) -> Vec<Boot> {
             for &drivers in test.drivers {
                 let shared = boots.iter_mut().find(|boot| {
                     (boot.board.name, boot.drivers, boot.clock) == (board.name, drivers, test.clock)
+                        // In real time, the traffic decides whether the CPUs run in parallel.
+                        && (test.clock == Clock::Icount || test.traffic == boot.tests[0].traffic)
                         && !test.own_boot
                         && !boot.tests[0].own_boot
                 });

@@ -4,9 +4,10 @@
 //!
 //! `/init` mounts `/proc`, `/sys` and `/dev`, and runs `guest` with the words of a [`Request`].
 //! The guest answers with a [`Report`] to a console line, among the kernel's and the tests' own
-//! output, and exits with status 0 unless something failed. Only [`Job::Shell`] ends QEMU.
+//! output, and exits with status 0 unless something failed. [`Job::Shell`] and
+//! [`Job::Run`] end QEMU instead.
 
-use crate::plan::{self, Board, Drivers, Test};
+use crate::plan::{self, Board, Drivers, Test, Traffic};
 use std::fmt;
 
 /// The guest's directory of modules, each as `<name>.ko`. `perf` and busybox are on `PATH`.
@@ -16,24 +17,54 @@ pub const MODULE_DIR: &str = "/modules";
 /// job [needs](Job::needs_uncore) them. The `perf` on `PATH` is unpatched.
 pub const UNCORE_DIR: &str = "/usr/local";
 
+/// The working folder of the user's commands, which holds the user's files.
+pub const WORK_DIR: &str = "/work";
+
+/// Holds the command of a [`Job::Run`].
+pub const COMMAND_FILE: &str = "/command";
+
+/// How to run the user's command.
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    pub traffic: Traffic,
+    /// How long it may take.
+    pub seconds: u32,
+    /// Whether its errors go with its output, which keeps the two in order.
+    pub one_stream: bool,
+    /// Whether the host wants the files that it writes.
+    pub brings_back: bool,
+}
+
 /// What a boot is for.
 #[derive(Debug)]
 pub enum Job {
     Tests(Vec<&'static Test>),
     /// Load `arm_uncore_kunit`, and report each of its cases as a test.
     Kunit,
-    /// Print perf's counts beside the true totals.
+    /// Tell the board's story, and print perf's counts beside the true totals.
     Demo,
     /// Load the modules and give a prompt.
-    Shell,
+    Shell(Traffic),
+    /// Load the modules, and send a command's results through the [`crate::channel`].
+    Run(Run),
 }
 
 impl Job {
     pub fn needs_uncore(&self) -> bool {
         match self {
             Self::Tests(tests) => tests.iter().any(|test| test.with_uncore),
-            Self::Shell => true,
+            Self::Shell(_) | Self::Run(_) => true,
             Self::Kunit | Self::Demo => false,
+        }
+    }
+
+    /// Whether it starts the simulated caches.
+    pub fn needs_caches(&self) -> bool {
+        match self {
+            Self::Tests(tests) => tests.iter().any(|test| test.traffic == Traffic::Programs),
+            Self::Shell(traffic) | Self::Run(Run { traffic, .. }) => *traffic == Traffic::Programs,
+            Self::Kunit => false,
+            Self::Demo => true,
         }
     }
 }
@@ -64,7 +95,13 @@ impl Request {
                 ["tests", list] => Job::Tests(list.split(',').map(test).collect::<Option<_>>()?),
                 ["kunit"] => Job::Kunit,
                 ["demo"] => Job::Demo,
-                ["shell"] => Job::Shell,
+                ["shell", traffic] => Job::Shell(Traffic::named(traffic)?),
+                ["run", traffic, seconds, one_stream, brings_back] => Job::Run(Run {
+                    traffic: Traffic::named(traffic)?,
+                    seconds: seconds.parse().ok()?,
+                    one_stream: one_stream.parse().ok()?,
+                    brings_back: brings_back.parse().ok()?,
+                }),
                 _ => return None,
             },
         })
@@ -87,7 +124,11 @@ impl fmt::Display for Request {
             }
             Job::Kunit => f.write_str("kunit"),
             Job::Demo => f.write_str("demo"),
-            Job::Shell => f.write_str("shell"),
+            Job::Shell(traffic) => write!(f, "shell {}", traffic.name()),
+            Job::Run(run) => {
+                write!(f, "run {} {} ", run.traffic.name(), run.seconds)?;
+                write!(f, "{} {}", run.one_stream, run.brings_back)
+            }
         }
     }
 }

@@ -4,27 +4,36 @@
 
 mod bench;
 mod boards;
+mod boot;
 mod build;
 mod cache;
 mod console;
-mod interactive;
+mod demo;
 mod lab;
 mod lint;
 mod process;
 mod readme;
 mod rig;
+mod session;
 mod test;
 mod uncore;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use build::kernel::{Flavour, DEFAULT, FLAVOURS};
 use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
-    Parser, Subcommand,
+    Args, Parser, Subcommand,
 };
 use lab::Lab;
-use std::{env, path::PathBuf, process::ExitCode};
-use suite::plan::{Board, BOARDS};
+use session::Session;
+use std::{
+    env,
+    ffi::OsString,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+use suite::plan::{Board, Traffic, BOARDS};
 
 /// What the caller's `make` or shell may have set, and would mislead the lab's own builds.
 const FOREIGN_VARIABLES: &[&str] = &[
@@ -62,21 +71,31 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Count on each block, and show the true totals
+    /// Tell a story on each block, and show the true totals
     Demo,
     /// Run the tests
     Test,
     /// Run the tests on the other kernels
     TestMatrix,
+    /// Run the slow checks that come before a release
+    TestRelease,
     /// Compare the cost of mainline's drivers and ours
     Bench {
         #[arg(long)]
         json: bool,
     },
     /// Give a prompt on a board
-    Shell {
-        #[arg(value_parser = one_of(BOARDS, |board| board.name))]
-        board: &'static Board,
+    Shell(SessionArguments),
+    /// Run a command on a board
+    Run {
+        #[command(flatten)]
+        session: SessionArguments,
+        /// What the guest's shell is to run
+        #[arg(long)]
+        command: OsString,
+        /// Where the files that it writes go, unless this is empty
+        #[arg(long, default_value = "")]
+        out: OsString,
     },
     /// Check the style of the sources
     Lint,
@@ -84,6 +103,30 @@ enum Command {
     Kernel,
     /// Build the uncore command for 32-bit Arm, as out/uncore
     Uncore,
+}
+
+#[derive(Args)]
+struct SessionArguments {
+    #[arg(long, value_parser = one_of(BOARDS, |board| board.name))]
+    board: &'static Board,
+    /// Where the counts come from
+    #[arg(long)]
+    traffic: String,
+    /// What to put into the guest's working folder, quoted as for a shell
+    #[arg(long, default_value = "")]
+    files: OsString,
+}
+
+impl SessionArguments {
+    fn on(self, flavour: Option<&'static Flavour>) -> Result<Session> {
+        let traffic = Traffic::named(&self.traffic);
+        Ok(Session {
+            board: self.board,
+            flavour,
+            traffic: traffic.context("TRAFFIC is either programs or synthetic")?,
+            files: self.files,
+        })
+    }
 }
 
 /// Parses the name of one of `items`.
@@ -97,24 +140,33 @@ fn one_of<T: Sync>(
     })
 }
 
-/// Returns whether the command found all well.
-fn run(arguments: Arguments) -> Result<bool> {
+/// Returns the lab's exit status.
+fn run(arguments: Arguments) -> Result<u8> {
     let lab = Lab::new(&arguments.cache, &arguments.target_dir)?;
     let (flavour, filter) = (arguments.kernel.unwrap_or(&DEFAULT), &arguments.filter);
+    let status = |passed: bool| Ok(u8::from(!passed));
     match arguments.command {
-        Command::Test => return Ok(test::quick(&lab, flavour, filter)),
-        Command::TestMatrix => return Ok(test::matrix(&lab, filter)),
-        Command::Lint => return lint::run(&lab, filter),
+        Command::Test => return status(test::quick(&lab, flavour, filter)),
+        Command::TestMatrix => return status(test::matrix(&lab, filter)),
+        Command::TestRelease => return status(test::release(&lab, filter)),
+        Command::Lint => return status(lint::run(&lab, filter)?),
         Command::Bench { json } => bench::run(&lab, filter, json)?,
-        Command::Demo => interactive::demo(&lab)?,
-        Command::Shell { board } => {
-            let fitting = FLAVOURS.iter().copied().find(|f| f.arch == board.arch);
-            interactive::shell(&lab, arguments.kernel.or(fitting).unwrap_or(flavour), board)?;
+        Command::Demo => demo::run(&lab)?,
+        Command::Shell(session) => session.on(arguments.kernel)?.shell(&lab)?,
+        Command::Run {
+            session,
+            command,
+            out,
+        } => {
+            let out = (!out.is_empty()).then_some(Path::new(&out));
+            return session
+                .on(arguments.kernel)?
+                .run(&lab, command.as_bytes(), out);
         }
         Command::Uncore => lab.export_uncore()?,
         Command::Kernel => println!("{}", lab.kernel(flavour)?.build.dir.display()),
     }
-    Ok(true)
+    Ok(0)
 }
 
 fn main() -> ExitCode {
@@ -122,8 +174,7 @@ fn main() -> ExitCode {
         env::remove_var(variable);
     }
     match run(Arguments::parse()) {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::FAILURE,
+        Ok(status) => status.into(),
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE

@@ -19,7 +19,7 @@ pub(crate) const MATRIX: &[Check] = &[Check {
 const INSTALL: &str = "make install";
 
 /// How the guest's shell asks for a command.
-const PROMPT: &[u8] = b"~ # ";
+const PROMPT: &[u8] = b"/work # ";
 
 /// Each line of a block that starts with `$` or `make`, and each `make` quoted in the text.
 fn commands(readme: &str) -> Vec<&str> {

@@ -1,41 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Everything that a boot needs, and the boot itself.
+//! Everything that a boot needs.
 
 use crate::{
+    boot,
     build::{
         devicetree,
-        initramfs::Root,
+        initramfs::{self, Root},
         kernel::{Flavour, Kernel},
     },
-    console::{Console, Line},
+    console::Line,
     lab::Lab,
     process::{both, cmd},
 };
-use anyhow::{bail, ensure, Context, Result};
+use anyhow::{ensure, Result};
 use std::{
-    env,
-    fs::{self, File},
-    io::{self, BufRead, BufReader, Write},
+    env, fs,
     path::{Path, PathBuf},
-    process::{Child, Command, Stdio},
-    sync::{
-        mpsc::{self, RecvTimeoutError},
-        Mutex,
-    },
-    thread,
-    time::{Duration, Instant},
+    process::Command,
+    sync::Mutex,
 };
 use suite::{
     plan::{Arch, Board, Clock},
     protocol::{Job, Request},
 };
 
-/// The workspace's programs that every guest has, as package and program.
-const GUEST_PROGRAMS: &[(&str, &str)] = &[("suite", "guest")];
-
 /// How long a guest may go without a report, in the host's seconds, unless `TIMEOUT` says.
-const TIMEOUT: u64 = 300;
+const TIMEOUT: u32 = 300;
 
 /// A kernel with its file system, and the QEMU to boot them on any board of their architecture.
 pub(crate) struct Rig<'a> {
@@ -116,7 +107,15 @@ impl<'a> Rig<'a> {
     }
 
     /// QEMU, ready to boot `board` and do `job`, but for its serial port.
-    pub(crate) fn qemu(&self, board: &'static Board, clock: Clock, job: Job) -> Result<Command> {
+    ///
+    /// The folder `files` is laid over the guest's `/`.
+    pub(crate) fn qemu(
+        &self,
+        board: &'static Board,
+        clock: Clock,
+        job: Job,
+        files: Option<&Path>,
+    ) -> Result<Command> {
         let flavour = self.kernel.flavour;
         ensure!(
             flavour.arch == board.arch,
@@ -128,8 +127,19 @@ impl<'a> Rig<'a> {
         devicetree::build(self, board, &dtb)?;
 
         let mut qemu = self.machine(board);
+        let mut archive = self.initramfs(&job)?;
+        if let Some(files) = files {
+            let copy = dtb.with_file_name("initramfs");
+            fs::copy(archive, &copy)?;
+            initramfs::append(files, &copy)?;
+            archive = copy;
+            if board.arch == Arch::Arm {
+                // Room for them, and all that a RealView takes.
+                qemu.args(["-m", "256"]);
+            }
+        }
         qemu.arg("-kernel").arg(self.kernel.image());
-        qemu.arg("-initrd").arg(self.initramfs(&job)?);
+        qemu.arg("-initrd").arg(archive);
         qemu.arg("-dtb").arg(dtb);
         // QEMU finds the library from here, so a comma in the path does no harm.
         qemu.current_dir(&self.dir).arg("-device").arg(format!(
@@ -137,8 +147,13 @@ impl<'a> Rig<'a> {
             board.gic,
             board.device_spec()
         ));
+        // The plugin does nothing until the guest starts the caches.
+        qemu.args(["-plugin", "./models.so"]);
         if clock == Clock::Icount {
             qemu.args(["-icount", "shift=0,sleep=off"]);
+        } else if job.needs_caches() {
+            // As under -icount, so that the plugin can deal the turns.
+            qemu.args(["-accel", "tcg,thread=single"]);
         }
 
         let mut options = vec![
@@ -149,7 +164,7 @@ impl<'a> Rig<'a> {
             "kunit.enable=1 kunit.autorun=1 kunit.filter_glob=none".into(),
         ];
         options.push((flavour.options)(board).into());
-        if let Job::Shell = job {
+        if let Job::Shell(_) | Job::Run(_) = job {
             options.push("quiet".into());
         }
         options.extend_from_slice(&self.options);
@@ -172,48 +187,11 @@ impl<'a> Rig<'a> {
         clock: Clock,
         job: Job,
         log: &Path,
-        mut watch: impl FnMut(Line),
+        watch: impl FnMut(Line),
     ) -> Result<()> {
-        let timeout = match env::var("TIMEOUT") {
-            Ok(seconds) => seconds.parse().context("TIMEOUT is in seconds")?,
-            Err(_) => TIMEOUT,
-        };
-        let mut log = File::create(log)?;
-        let (reader, writer) = io::pipe()?;
-        let _qemu = {
-            let mut qemu = self.qemu(board, clock, job)?;
-            writeln!(log, "{qemu:?}")?;
-            qemu.args(["-serial", "stdio"]).stdin(Stdio::null());
-            Running(qemu.stderr(writer.try_clone()?).stdout(writer).spawn()?)
-        };
-        let (sender, receiver) = mpsc::channel();
-        thread::spawn(move || {
-            let mut lines = BufReader::new(reader).split(b'\n').map_while(Result::ok);
-            lines.try_for_each(|line| sender.send(line))
-        });
-
-        let mut console = Console::default();
-        let mut last_report = Instant::now();
-        loop {
-            let left = Duration::from_secs(timeout).checked_sub(last_report.elapsed());
-            let bytes = match left.map(|left| receiver.recv_timeout(left)) {
-                Some(Ok(bytes)) => bytes,
-                Some(Err(RecvTimeoutError::Disconnected)) => bail!("QEMU ended early"),
-                _ => bail!("timed out after {timeout} s"),
-            };
-            let text = String::from_utf8_lossy(&bytes);
-            let text = text.trim_end_matches('\r');
-            writeln!(log, "{text}")?;
-            match console.read(text) {
-                Line::Finished => return Ok(()),
-                Line::Panicked => bail!("the kernel panicked"),
-                line @ Line::Report(_) => {
-                    last_report = Instant::now();
-                    watch(line);
-                }
-                line => watch(line),
-            }
-        }
+        let seconds = boot::user_timeout()?.unwrap_or(TIMEOUT);
+        let qemu = self.qemu(board, clock, job, None)?;
+        boot::follow(qemu, log, seconds.into(), watch)
     }
 }
 
@@ -224,23 +202,9 @@ fn user_space(lab: &Lab, dir: &Path) -> Result<Vec<(String, PathBuf)>> {
         ("init".into(), lab.checkout.join("lab/guest/init.sh")),
         ("bin/busybox".into(), lab.busybox()?),
     ];
-    for (package, bin) in GUEST_PROGRAMS {
-        files.push((
-            format!("usr/bin/{bin}"),
-            lab.guest_program(package, bin, "lab")?,
-        ));
+    for (name, file) in lab.guest_programs()? {
+        files.push((format!("usr/bin/{name}"), file));
     }
     files.push(("usr/bin/perf".into(), lab.perf(&lab.kernel_source()?)?));
     Ok(files)
-}
-
-/// A QEMU that is stopped when dropped.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        // It may have ended by itself.
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
 }

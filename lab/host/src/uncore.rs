@@ -16,7 +16,6 @@ use suite::protocol::UNCORE_DIR;
 
 impl Lab {
     fn uncore(&self) -> Result<PathBuf> {
-        eprintln!("  CARGO   uncore");
         self.guest_program("uncore", "uncore", "lab")
     }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! `make demo`: perf's counts beside the true totals.
+//! `make demo`: a story from a real program, and then perf's counts beside the true totals.
 
-use super::{perf, Lab, Pmu};
+use super::{examples, perf, stories, Lab, Pmu};
 use crate::models::Part;
 
 /// Long enough for every event to pass 2^32.
@@ -26,28 +26,28 @@ fn events(part: Part) -> &'static [(&'static str, u64)] {
     }
 }
 
-/// Shows the blocks of the board that have [`events`], and says whether every count was right.
+/// Shows the board's first block, and says whether every count was right.
 pub(super) fn run(lab: &Lab) -> bool {
-    let shown = lab.pmus().filter(|pmu| !events(pmu.part).is_empty());
-    shown.filter(|pmu| !show(lab, pmu)).count() == 0
+    let pmu = lab.pmus().next().expect("a block");
+    let story = stories::of(pmu.part).expect("a story");
+    let is_told = story.tell(lab.board.name);
+    pmu.model.clear_traffic();
+    show(lab, &pmu) && is_told
 }
 
 fn show(lab: &Lab, pmu: &Pmu) -> bool {
     let (names, configs): (Vec<_>, Vec<_>) = events(pmu.part).iter().copied().unzip();
     let args = format!("-a -e {}", names.join(" -e "));
-    let (name, board) = (pmu.name(), lab.board.name);
-    println!("\n== {name} on {board}: emulated hardware, synthetic traffic ==\n");
+    let board = lab.board.name;
+    println!("\n== Exact counts past 2^32 ({board}, synthetic traffic) ==\n");
     println!("$ perf stat {args}");
     let traffic = || pmu.run_traffic(&configs, TRAFFIC_MS);
     let text = perf::stat_text(&args, traffic).unwrap_or_else(|text| panic!("{text}"));
-    println!("{}\n", text.trim_end());
 
     println!("{:>18} {:>14}  event", "perf", "true total");
     let mut right = pmu.model.violation().is_none();
-    for (name, config) in names.into_iter().zip(configs) {
-        let line = text.lines().find(|line| line.contains(name));
-        let count = line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok());
-        let count = count.expect("perf printed no count");
+    let counts = examples::counts_in(&text, &names);
+    for ((name, config), count) in names.into_iter().zip(configs).zip(counts) {
         let offered = pmu.model.offered(config);
         let note = match offered.checked_sub(count) {
             Some(0) => "exact".into(),

@@ -6,10 +6,12 @@ use crate::{
     control::{self, Op},
     models::{Rule, Setting, Stat, Switch, Totals, Violation},
 };
+use rustix::{
+    fs::{Mode, OFlags},
+    mm::{mmap, MapFlags, ProtFlags},
+};
 use std::{
-    fs::File,
-    io,
-    os::{fd::AsRawFd, unix::fs::OpenOptionsExt},
+    io::{self, Write},
     ptr,
     sync::{Mutex, OnceLock},
     thread,
@@ -20,21 +22,21 @@ static PAGE: OnceLock<usize> = OnceLock::new();
 
 /// Maps the control page.
 pub(super) fn open(address: u64) {
-    let mut options = File::options();
-    options.read(true).write(true).custom_flags(libc::O_SYNC);
-    let memory = options.open("/dev/mem").expect("/dev/mem");
+    let flags = OFlags::RDWR | OFlags::SYNC | OFlags::CLOEXEC;
+    let memory = rustix::fs::open("/dev/mem", flags, Mode::empty()).expect("/dev/mem");
+    let (size, access) = (control::SIZE as usize, ProtFlags::READ | ProtFlags::WRITE);
     // SAFETY: A mapping at an address of the kernel's choice disturbs no other.
     let page = unsafe {
-        libc::mmap64(
+        mmap(
             ptr::null_mut(),
-            control::SIZE as usize,
-            libc::PROT_READ | libc::PROT_WRITE,
-            libc::MAP_SHARED,
-            memory.as_raw_fd(),
-            address as i64,
+            size,
+            access,
+            MapFlags::SHARED,
+            memory,
+            address,
         )
     };
-    assert_ne!(page, libc::MAP_FAILED, "{}", io::Error::last_os_error());
+    let page = page.expect("the control page");
     PAGE.set(page as usize).unwrap();
 }
 
@@ -47,9 +49,43 @@ fn read(offset: u64) -> u32 {
     unsafe { register(offset).read_volatile() }
 }
 
-fn write(offset: u64, value: u32) {
+pub(super) fn write(offset: u64, value: u32) {
     // SAFETY: Callers pass a register of the control page, which is never unmapped.
     unsafe { register(offset).write_volatile(value) }
+}
+
+/// Writes `request` to the register at `offset`, and gives the answer, unless it is refused.
+pub(super) fn ask(offset: u64, request: u32, subject: u32, value: u64) -> Option<u64> {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap();
+    write(control::SUBJECT, subject);
+    write(control::VALUE_LOW, value as u32);
+    write(control::VALUE_HIGH, (value >> 32) as u32);
+    write(offset, request);
+    (read(control::REFUSED) == 0)
+        .then(|| u64::from(read(control::VALUE_LOW)) | (u64::from(read(control::VALUE_HIGH)) << 32))
+}
+
+/// QEMU's standard output.
+pub(super) struct Output;
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let (words, rest) = bytes.as_chunks();
+        for &word in words {
+            write(control::SEND, u32::from_le_bytes(word));
+        }
+        for &byte in rest {
+            // SAFETY: The control page is never unmapped, and this register takes bytes too.
+            unsafe { register(control::SEND).cast::<u8>().write_volatile(byte) }
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        write(control::FLUSH, 0);
+        Ok(())
+    }
 }
 
 /// Ends the run of QEMU.
@@ -94,15 +130,14 @@ pub struct Model(pub(super) usize);
 
 impl Model {
     pub(super) fn run(self, op: Op, subject: u64, value: u64) -> u64 {
-        static TURN: Mutex<()> = Mutex::new(());
-        let _turn = TURN.lock().unwrap();
-        write(control::SUBJECT, subject.try_into().unwrap());
-        write(control::VALUE_LOW, value as u32);
-        write(control::VALUE_HIGH, (value >> 32) as u32);
-        write(control::COMMAND, op as u32 | ((self.0 as u32) << 8));
-        let refused = read(control::REFUSED) != 0;
-        assert!(!refused, "the model refused {op:?}({subject:#x}, {value})");
-        u64::from(read(control::VALUE_LOW)) | (u64::from(read(control::VALUE_HIGH)) << 32)
+        let command = op as u32 | ((self.0 as u32) << 8);
+        let answer = ask(
+            control::COMMAND,
+            command,
+            subject.try_into().unwrap(),
+            value,
+        );
+        answer.unwrap_or_else(|| panic!("the model refused {op:?}({subject:#x}, {value})"))
     }
 
     /// Returns the model and its wiring to their state at boot.

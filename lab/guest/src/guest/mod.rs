@@ -2,15 +2,19 @@
 
 //! What tests use in the guest. Anything unexpected panics, which fails the test.
 
+pub mod caches;
 mod demo;
 pub mod device;
 pub mod event;
+pub mod examples;
 pub mod kernel;
 pub mod l2_aux;
 pub mod l2_misses;
 pub mod perf;
 mod pmu;
 pub mod runner;
+mod session;
+mod stories;
 pub mod terminal;
 pub mod timers;
 pub mod uncore;
@@ -23,7 +27,7 @@ pub use self::{
 
 use crate::{
     models::Part,
-    plan::{Board, Clock, Drivers},
+    plan::{Board, Clock, Drivers, Traffic},
     protocol::{Report, MODULE_DIR},
 };
 use std::{fmt::Display, path::Path, thread, time::Duration};
@@ -61,6 +65,18 @@ impl Lab {
     fn pmu(&self, wanted: impl Fn(Part) -> bool) -> Pmu {
         let pmu = self.pmus().find(|pmu| wanted(pmu.part));
         pmu.expect("the board has no such block")
+    }
+
+    /// Gives the board the traffic that the manual's examples of that kind show.
+    pub fn switch_to(&self, traffic: Traffic) {
+        self.pmus().for_each(|pmu| pmu.model.stop_traffic());
+        match traffic {
+            Traffic::Programs => caches::start(),
+            Traffic::Synthetic => {
+                caches::stop();
+                crate::tests::uncore::offer(self);
+            }
+        }
     }
 
     /// Whether the drivers are modules, rather than part of the kernel.

@@ -2,13 +2,14 @@
 
 //! Carries out the host's request.
 
-use super::{demo, device, kernel, Lab};
+use super::{caches, demo, device, kernel, session, Lab};
 use crate::{
     control::Op,
-    plan::{Clock, Drivers, Test},
+    plan::{Clock, Drivers, Test, Traffic},
     protocol::{Job, Report, Request},
 };
-use std::process::{self, Command};
+use rustix::process::{waitpid, Pid, WaitOptions};
+use std::process;
 
 /// Does the job, and says whether it went well.
 pub fn run(request: Request) -> bool {
@@ -19,7 +20,7 @@ pub fn run(request: Request) -> bool {
         clock: match &request.job {
             Job::Tests(tests) => tests[0].clock,
             Job::Kunit | Job::Demo => Clock::Icount,
-            Job::Shell => Clock::Free,
+            Job::Shell(_) | Job::Run(_) => Clock::Free,
         },
     };
     device::open(lab.board.control);
@@ -35,7 +36,11 @@ pub fn run(request: Request) -> bool {
         Job::Tests(tests) => run_tests(&lab, &tests),
         Job::Kunit => run_kunit(),
         Job::Demo => demo::run(prepare(&lab, true)),
-        Job::Shell => run_shell(prepare(&lab, true)),
+        Job::Shell(traffic) => session::shell(prepare(&lab, true), traffic),
+        Job::Run(run) => {
+            session::run(prepare(&lab, true), run).expect("cannot run the command");
+            device::exit(0)
+        }
     };
     println!("{}", Report::Done);
     passed
@@ -50,10 +55,8 @@ fn in_child(work: impl FnOnce()) -> bool {
         work();
         process::exit(0);
     }
-    let mut status = 0;
-    // SAFETY: `status` is valid for writing.
-    assert_eq!(unsafe { libc::waitpid(child, &mut status, 0) }, child);
-    status == 0
+    let ended = waitpid(Pid::from_raw(child), WaitOptions::empty()).unwrap();
+    ended.is_some_and(|(_, status)| status.exit_status() == Some(0))
 }
 
 /// Undoes what an earlier test did to the models, and with `reload` to the drivers.
@@ -99,8 +102,13 @@ fn run_test(lab: &Lab, test: &Test, reload: bool) -> bool {
         if test.clock == Clock::Icount {
             kernel::pin(0);
         }
-        (test.run)(prepare(lab, reload));
+        prepare(lab, reload);
+        if test.traffic == Traffic::Programs {
+            caches::start();
+        }
+        (test.run)(lab);
     });
+    caches::stop();
     // Mainline's drivers are known to break rules, and are not on trial.
     for pmu in lab.pmus().filter(|_| lab.drivers != Drivers::Mainline) {
         if let Some(violation) = pmu.model.violation() {
@@ -134,22 +142,4 @@ fn run_kunit() -> bool {
         }
     }
     !verdicts.is_empty() && !verdicts.contains(&false)
-}
-
-fn run_shell(lab: &Lab) -> bool {
-    for pmu in lab.pmus() {
-        let (name, events) = (pmu.name(), pmu.events());
-        for &config in events.iter().chain(pmu.full_set().last()) {
-            pmu.model.set_rate(config, 1_000_000);
-        }
-        println!(
-            "Try: perf stat -a -e {name}/event={:#x}/ sleep 1",
-            events[0]
-        );
-    }
-    println!("Every event has synthetic traffic, a million a second. `exit` ends the run.");
-    super::uncore::put_on_path();
-    let shell = Command::new("setsid").args(["cttyhack", "sh"]).status();
-    shell.expect("setsid");
-    device::exit(0)
 }

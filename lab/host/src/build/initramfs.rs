@@ -62,6 +62,6 @@ impl Root {
 /// Adds `dir` to `archive`. The kernel unpacks one archive after another.
 pub(crate) fn append(dir: &Path, archive: &Path) -> Result<()> {
     output(&mut cmd!("chmod", "-R", "a+rX", dir))?;
-    let script = r#"find . | cpio --quiet -o -H newc -R 0:0 >>"$0""#;
+    let script = r#"find . -print0 | cpio --quiet --null -o -H newc -R 0:0 >>"$0""#;
     output(cmd!("sh", "-c", script, archive).current_dir(dir)).map(drop)
 }

@@ -4,10 +4,11 @@
 //!
 //! The comment `.. lab: <board>` comes before a console block. Each `# command` in that block is
 //! run on the board, and each word of the output that is shown must then really be printed.
+//! The traffic is synthetic, unless the word `programs` follows the board.
 
-use super::traffic;
 use crate::{
     guest::{kernel, sleep_ms, terminal::Terminal, uncore, Lab},
+    plan::Traffic,
     protocol::UNCORE_DIR,
 };
 use std::{
@@ -72,9 +73,8 @@ fn documents(path: &Path) -> Vec<PathBuf> {
 fn run(command: &str) -> String {
     let mut shell = Command::new("sh");
     shell.args(["-c", command]).current_dir("/tmp");
-    let is_full_screen = command.starts_with("uncore top")
-        && !command.contains(" --json")
-        && !command.contains(" --csv");
+    let is_log = |word| matches!(word, "--json" | "--csv" | "--trace" | "--prometheus");
+    let is_full_screen = command.starts_with("uncore top") && !command.split(' ').any(is_log);
     if !is_full_screen {
         let ended = uncore::finish(&mut shell);
         assert_eq!(ended.code, Some(0), "{command}: {ended:#?}");
@@ -98,7 +98,6 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 pub(super) fn uncore_manual_commands_run_as_shown(lab: &Lab) {
     uncore::put_on_path();
-    traffic::offer(lab);
     let mut ran = 0;
     for path in documents(UNCORE_DIR.as_ref()) {
         let document = kernel::read(&path);
@@ -108,11 +107,14 @@ pub(super) fn uncore_manual_commands_run_as_shown(lab: &Lab) {
                 assert!(!must_be_tested, "{path:?} names no board for {example:?}");
                 continue;
             };
+            let programs = board.strip_suffix(" programs");
+            let board = programs.unwrap_or(board);
             assert!(BOARDS.contains(&board), "{path:?}: no test runs on {board}");
             if board != lab.board.name {
                 continue;
             }
 
+            lab.switch_to(programs.map_or(Traffic::Synthetic, |_| Traffic::Programs));
             let output = run(&example.command);
             println!("# {}\n{output}", example.command);
             let printed: Vec<_> = words(&output).collect();

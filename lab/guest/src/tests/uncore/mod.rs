@@ -10,6 +10,8 @@ mod metrics;
 mod screen;
 mod traffic;
 
+pub(crate) use traffic::offer;
+
 use crate::{
     boards::EVERY_MODEL,
     plan::{Drivers, Test},

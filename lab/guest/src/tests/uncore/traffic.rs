@@ -64,7 +64,7 @@ pub(super) fn offer_on(pmu: &Pmu, ports: Range<u64>) {
 }
 
 /// Offers the traffic of an ordinary board, where some ports of a CCI-400 are empty.
-pub(super) fn offer(lab: &Lab) {
+pub(crate) fn offer(lab: &Lab) {
     for pmu in lab.pmus() {
         let ports = pmu.part.is_cci400().then_some(CLUSTER_PORTS);
         offer_on(&pmu, ports.unwrap_or(slave_ports(&pmu)));

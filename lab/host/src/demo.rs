@@ -1,23 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! `make demo` and `make shell`.
+//! `make demo`.
 
-use crate::{
-    build::kernel::{Flavour, DEFAULT},
-    console::Line,
-    lab::Lab,
-    rig::Rig,
-};
+use crate::{build::kernel::DEFAULT, console::Line, lab::Lab, rig::Rig};
 use anyhow::{ensure, Context, Result};
 use suite::{
     boards,
-    plan::{Board, Clock},
+    plan::Clock,
     protocol::{Job, Report},
 };
 
-/// Shows perf's counts beside the true totals, on one board for each block.
-pub(crate) fn demo(lab: &Lab) -> Result<()> {
+/// Tells a story and shows perf's counts beside the true totals, on one board for each block.
+pub(crate) fn run(lab: &Lab) -> Result<()> {
     let rig = Rig::new(lab, &DEFAULT)?;
+    println!("Linux, the drivers and perf are real. The boards and their counters are emulated.");
     for board in boards::DEMO {
         let log = lab.logs.join(format!("{}.log", board.name));
         let (mut done, mut sound) = (false, true);
@@ -33,18 +29,5 @@ pub(crate) fn demo(lab: &Lab) -> Result<()> {
         result.context(failure.clone())?;
         ensure!(done && sound, failure);
     }
-    Ok(())
-}
-
-/// Gives the terminal to a shell on `board`.
-pub(crate) fn shell(lab: &Lab, flavour: &'static Flavour, board: &'static Board) -> Result<()> {
-    let rig = Rig::new(lab, flavour)?;
-    let mut qemu = rig.qemu(board, Clock::Free, Job::Shell)?;
-    eprintln!(
-        "Booting {}. To leave, type exit, or Ctrl-A and then X.",
-        board.name
-    );
-    let status = qemu.args(["-serial", "mon:stdio"]).status()?;
-    ensure!(status.success(), "QEMU failed ({status})");
     Ok(())
 }
