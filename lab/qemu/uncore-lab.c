@@ -48,6 +48,7 @@ struct lab_host {
 	void (*exit)(void *opaque, int status);
 	int64_t (*instructions)(void *opaque);
 	void (*freeze)(void *opaque, int64_t ns);
+	int64_t (*cpu_time_ns)(void *opaque);
 	struct lab_cpu cpu;
 };
 
@@ -150,6 +151,14 @@ static void host_freeze(void *opaque, int64_t ns)
 	qemu_clock_notify(QEMU_CLOCK_VIRTUAL);
 }
 
+static int64_t host_cpu_time_ns(void *opaque)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+	return time.tv_sec * NANOSECONDS_PER_SECOND + time.tv_nsec;
+}
+
 /*
  * When the CPUs share a thread, QEMU 10.0 tells a plugin the index of the CPU
  * that translated the code, whichever is running it.
@@ -223,6 +232,7 @@ static void lab_realize(DeviceState *dev, Error **errp)
 		.exit = host_exit,
 		.instructions = host_instructions,
 		.freeze = host_freeze,
+		.cpu_time_ns = host_cpu_time_ns,
 		.cpu.index = running_index,
 		.cpu.physical_address = running_physical_address,
 		.cpu.end_turn = running_end_turn,

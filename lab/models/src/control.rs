@@ -33,6 +33,8 @@ pub const FLOW: u64 = 0x2c;
 pub const SEND: u64 = 0x30;
 /// Write: passes on what was sent without waiting for more.
 pub const FLUSH: u64 = 0x34;
+/// Write: makes the value the nanoseconds of the host's CPU time that the writer's thread has had.
+pub const HOST_CPU_TIME: u64 = 0x38;
 
 listed! {
     /// A command.

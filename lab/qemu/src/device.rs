@@ -86,6 +86,7 @@ impl Device {
                 control::CACHES if value == 0 => device.feed.stop(&mut device.slots),
                 control::CACHES => device.feed.start(&device.slots, device.host.cpu),
                 control::FLOW => device.answer(device.feed.count(value >> 8, value & 0xff)),
+                control::HOST_CPU_TIME => device.answer(Some(device.host.cpu_time())),
                 control::COMMAND => {
                     let result = device.run(value);
                     device.answer(result);

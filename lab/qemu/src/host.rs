@@ -20,6 +20,7 @@ pub(crate) struct Host {
     exit: unsafe extern "C" fn(*mut c_void, c_int),
     instructions: unsafe extern "C" fn(*mut c_void) -> i64,
     freeze: unsafe extern "C" fn(*mut c_void, i64),
+    cpu_time_ns: unsafe extern "C" fn(*mut c_void) -> i64,
     pub(crate) cpu: RunningCpu,
 }
 
@@ -40,6 +41,12 @@ impl Host {
     pub(crate) fn now(&self) -> u64 {
         // SAFETY: By the type's invariant.
         unsafe { (self.now_ns)(self.opaque) as u64 }
+    }
+
+    /// The CPU time of the calling thread, in nanoseconds.
+    pub(crate) fn cpu_time(&self) -> u64 {
+        // SAFETY: By the type's invariant.
+        unsafe { (self.cpu_time_ns)(self.opaque) as u64 }
     }
 
     /// The instructions run so far, under `-icount`.

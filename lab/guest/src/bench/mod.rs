@@ -5,6 +5,7 @@
 //! Each case runs with mainline's drivers and with ours, and reports [`Figure`]s as facts.
 
 mod background;
+mod caches;
 mod calls;
 mod holds;
 mod measure;
@@ -13,10 +14,11 @@ use crate::{
     boards::{CCI400_R0, REALVIEW, VEXPRESS_A9},
     guest::{fact, kernel, Attr, Lab, Pmu},
     models::Switch,
-    plan::{Board, Drivers, Test},
+    plan::{Board, Clock, Drivers, Test, Traffic},
     test,
 };
 use background::*;
+use caches::*;
 use calls::*;
 pub(crate) use holds::TESTS;
 use std::fmt;
@@ -50,6 +52,7 @@ pub const CASES: &[Test] = &[
     case(test!(cost_of_a_busy_minute, BOARDS)),
     case(test!(cost_of_an_idle_minute, BOARDS)),
     case(test!(cost_of_remote_read, BOARDS)),
+    test!(speed_with_the_caches, BOARDS, clock: Clock::Free, traffic: Traffic::Programs),
 ];
 
 /// Whether `test` is one of the [`CASES`].

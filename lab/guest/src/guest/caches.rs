@@ -9,6 +9,8 @@ use crate::{
 };
 
 /// Empties the caches and zeroes their counts. From now on every access goes through them.
+///
+/// A test in real time must ask for the programs' traffic, which keeps the CPUs on one thread.
 pub fn start() {
     device::write(control::CACHES, 1);
 }

@@ -106,6 +106,11 @@ pub fn now() -> u64 {
     Model(0).run(Op::Now, 0, 0)
 }
 
+/// The host's CPU time so far, in nanoseconds, if all CPUs are on one of its threads.
+pub fn host_cpu_time() -> u64 {
+    ask(control::HOST_CPU_TIME, 0, 0, 0).unwrap()
+}
+
 /// The nanoseconds, below 2^32, that `work` takes.
 pub fn time(work: impl FnOnce()) -> u32 {
     growth(control::CLOCK, work)

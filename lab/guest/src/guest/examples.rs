@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! A program under `perf stat`, as a user would run it.
+//! Programs as a user would run them, alone or under `perf stat`.
 
 use super::uncore;
 use std::process::Command;
+
+/// Runs a shell script, which must succeed.
+pub fn run(script: &str) {
+    let status = Command::new("sh").args(["-ec", script]).status().unwrap();
+    assert!(status.success(), "{script}: {status}");
+}
 
 /// The command line that counts `events` while `program` runs.
 pub fn stat_command(events: &[&str], program: &str) -> String {

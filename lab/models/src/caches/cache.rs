@@ -63,11 +63,10 @@ impl Cache {
     }
 
     /// Looks a line up for the cache's own user, which makes it the newest.
+    #[inline(always)]
     pub(super) fn touch(&mut self, number: u32) -> Option<&mut State> {
         let (set, way) = self.find(number)?;
-        if way != 0 {
-            set[..=way].rotate_right(1);
-        }
+        (0..way).for_each(|newer| set.swap(newer, way));
         Some(&mut set[0].state)
     }
 

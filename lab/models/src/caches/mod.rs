@@ -75,6 +75,7 @@ impl Caches {
 
     /// Follows an access to `bytes` bytes at a physical address. Says whether it took a line away
     /// from another unit.
+    #[inline(always)]
     pub fn access(&mut self, cpu: usize, access: Access, address: u64, bytes: u64) -> bool {
         // The number of units is a power of two, so a CCI's clusters have alternate CPUs.
         let unit = cpu & (self.coherent.len() - 1);
@@ -84,20 +85,20 @@ impl Caches {
             Access::Fetch => Flow::Fetch,
         };
         self.count(unit, flow);
-        self.access_line(unit, access, first)
-            | (last != first && self.access_line(unit, access, last))
+        let took = self.access_line(unit, access, first);
+        took | (last != first && self.access_line(unit, access, last))
     }
 
     fn count(&mut self, unit: usize, flow: Flow) {
         self.counts[unit][flow as usize] += 1;
     }
 
+    /// Nearly every call is a hit, so that is inline and the rest is not.
+    #[inline(always)]
     fn access_line(&mut self, unit: usize, access: Access, line: u32) -> bool {
         if let (Access::Fetch, Some(cache)) = (access, self.instruction.get_mut(unit)) {
             if cache.touch(line).is_none() {
-                cache.insert(line, State::Shared);
-                self.count(unit, Flow::InstructionFill);
-                self.read_in(unit, line, Flow::L2InstructionHit);
+                self.fill_instructions(unit, line);
             }
             return false;
         }
@@ -113,7 +114,15 @@ impl Caches {
         is_upgrade
     }
 
+    #[inline(never)]
+    fn fill_instructions(&mut self, unit: usize, line: u32) {
+        self.instruction[unit].insert(line, State::Shared);
+        self.count(unit, Flow::InstructionFill);
+        self.read_in(unit, line, Flow::L2InstructionHit);
+    }
+
     /// Brings a line into the coherent cache of `unit`, and says whether it migrated.
+    #[inline(never)]
     fn fill(&mut self, unit: usize, line: u32, is_store: bool) -> bool {
         let mut caches = self.coherent.iter_mut().enumerate();
         let holder = caches.find_map(|(peer, cache)| {
@@ -153,6 +162,7 @@ impl Caches {
         arrives == State::Migrated
     }
 
+    #[inline(never)]
     fn invalidate_peers(&mut self, unit: usize, line: u32) {
         for peer in (0..self.coherent.len()).filter(|&peer| peer != unit) {
             if self.coherent[peer].remove(line) {

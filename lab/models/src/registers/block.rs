@@ -120,6 +120,6 @@ pub(super) trait Block {
     /// Returns the PMU's registers, the counts aside, to their reset values.
     fn lose_power(&mut self);
 
-    /// Has every counter count `event`, with its overflow pending and all else at its least helpful.
+    /// Has every counter count `event`, with its overflow pending and all else unhelpful.
     fn leave_running(&mut self, event: u32);
 }

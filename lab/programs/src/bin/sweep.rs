@@ -21,12 +21,11 @@ fn main() {
     let buffer: Vec<_> = (0..lines).map(|_| Line(1.into())).collect();
     let buffer = std::hint::black_box(&buffer[..]);
     for pass in 0..passes {
-        for Line(word) in buffer {
-            if writes {
-                word.store(pass, Relaxed);
-            } else {
-                word.load(Relaxed);
-            }
+        let words = buffer.iter().map(|Line(word)| word);
+        if writes {
+            words.for_each(|word| word.store(pass, Relaxed));
+        } else {
+            words.for_each(|word| _ = word.load(Relaxed));
         }
     }
 }

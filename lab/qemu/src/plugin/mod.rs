@@ -2,61 +2,39 @@
 
 //! The TCG plugin, which shows every load, store and instruction fetch to the simulated caches.
 //!
-//! It adds nothing to the guest's code until the guest starts the caches. While they run, all CPUs
-//! are on one thread of the host and the plugin deals them short turns. How they interleave, and
-//! so how often they fight over a line, then depends on neither the host's cores nor its load.
+//! It adds nothing to the guest's code until the guest starts the caches.
 
 mod api;
+mod follower;
+
+pub(crate) use follower::counts;
 
 use crate::host::RunningCpu;
 use api::*;
-use models::caches::{Access, Caches, Counts};
+use follower::show;
+use models::caches::{Access, Caches};
 use std::{
     ffi::{c_char, c_int, c_uint, c_void},
     ptr,
-    sync::{Mutex, MutexGuard, OnceLock},
+    sync::OnceLock,
 };
-
-/// The accesses and fetches in a CPU's turn.
-const TURN: u32 = 1000;
-
-/// What is left of the turn once a CPU takes a line from another: enough to use the line. On a
-/// chip, the other CPU would be asking for it back by then.
-const CONTENDED_TURN: u32 = 8;
 
 /// The shortest line of any cache.
 const FETCH_BYTES: u64 = 32;
 
 static ID: OnceLock<u64> = OnceLock::new();
-static FOLLOWER: Mutex<Option<Follower>> = Mutex::new(None);
 
-struct Follower {
-    caches: Caches,
-    cpu: RunningCpu,
-    /// The CPU whose turn it is, and what is left of that.
-    turn: (c_uint, u32),
-}
-
-fn follower() -> MutexGuard<'static, Option<Follower>> {
-    FOLLOWER.lock().expect("a panic ends QEMU")
-}
-
-/// Shows the guest's accesses to `caches` from now on.
+/// Shows the guest's accesses to `caches` from now on. The CPUs' thread calls this.
 pub(crate) fn follow(caches: Caches, cpu: RunningCpu) {
-    let turn = (0, TURN);
-    if follower().replace(Follower { caches, cpu, turn }).is_none() {
+    if follower::start(caches, cpu) {
         translate_again();
     }
 }
 
-/// Lets the guest run at full speed again.
+/// Lets the guest run at full speed again. The CPUs' thread calls this.
 pub(crate) fn rest() {
-    *follower() = None;
+    follower::stop();
     translate_again();
-}
-
-pub(crate) fn counts() -> Option<Counts> {
-    Some(*follower().as_ref()?.caches.counts())
 }
 
 /// Has QEMU forget the plugin's callbacks, and all the code that it has translated.
@@ -83,7 +61,7 @@ extern "C" fn qemu_plugin_install(
 ///
 /// `id` is this plugin's.
 unsafe extern "C" fn forgotten(id: u64) {
-    if follower().is_some() {
+    if follower::running_cpu().is_some() {
         // SAFETY: The caller vouches for `id`, and `translated` is for this very event.
         unsafe { qemu_plugin_register_vcpu_tb_trans_cb(id, translated) }
     }
@@ -93,7 +71,7 @@ unsafe extern "C" fn forgotten(id: u64) {
 ///
 /// An emulated CPU calls this as it translates `block`.
 unsafe extern "C" fn translated(_id: u64, block: Block) {
-    let Some(cpu) = follower().as_ref().map(|follower| follower.cpu) else {
+    let Some(cpu) = follower::running_cpu() else {
         return;
     };
     let mut last_line = None;
@@ -145,25 +123,4 @@ unsafe extern "C" fn accessed(_: c_uint, info: MemoryInfo, address: u64, _: *mut
         let bytes = 1 << qemu_plugin_mem_size_shift(info);
         show(access, qemu_plugin_hwaddr_phys_addr(target), bytes);
     }
-}
-
-/// # Safety
-///
-/// Only a callback that an emulated CPU makes may call this.
-unsafe fn show(access: Access, address: u64, bytes: u64) {
-    let Some(Follower { caches, cpu, turn }) = &mut *follower() else {
-        return;
-    };
-    // SAFETY: The caller is in a CPU's callback.
-    let index = unsafe { (cpu.index)() };
-    let mut left = if turn.0 == index { turn.1 - 1 } else { TURN };
-    if caches.access(index as usize, access, address, bytes) {
-        left = left.min(CONTENDED_TURN);
-    }
-    if left == 0 {
-        // SAFETY: The caller is in a CPU's callback.
-        unsafe { (cpu.end_turn)() };
-        left = TURN;
-    }
-    *turn = (index, left);
 }
