@@ -46,6 +46,7 @@ bench: setup ## Compare the overhead with mainline's C drivers (T=, JSON=1)
 	@$(LAB) bench $(if $(JSON),--json)
 
 shell: setup ## Give a prompt on an emulated board (BOARD=, FILES=, TRAFFIC=)
+	$(if $(findstring command,$(origin OUT)),$(error Only "make run" brings files back to OUT))
 	@$(LAB) shell $(SESSION)
 
 lint: setup ## Run rustfmt, Clippy, ShellCheck and checkpatch (T=)

@@ -6,7 +6,7 @@ use super::kernel::copy_once;
 use crate::{
     cache::Entry,
     lab::Lab,
-    process::{cmd, jobs},
+    process::{cmd, jobs, output},
 };
 use anyhow::Result;
 use std::{
@@ -79,6 +79,20 @@ impl Lab {
                 Ok(())
             })?;
         Ok(qemu.dir.join(PROGRAM))
+    }
+
+    /// The cache simulator that comes with QEMU, as a plugin.
+    pub(crate) fn cache_plugin(&self) -> Result<PathBuf> {
+        let source = self.qemu_source()?;
+        let entry = self.cache.lock("qemu-cache-plugin", &source.dir)?;
+        let plugin = entry.ensure(source.revision, |entry| {
+            let glib = output(&mut cmd!("pkg-config", "--cflags", "--libs", "glib-2.0"))?;
+            let mut gcc = cmd!("gcc", "-O2", "-shared", "-fPIC", "-o", "cache.so");
+            gcc.arg("-I").arg(source.dir.join("include/qemu"));
+            gcc.arg(source.dir.join("contrib/plugins/cache.c"));
+            entry.run(gcc.args(glib.split_whitespace()))
+        })?;
+        Ok(plugin.dir.join("cache.so"))
     }
 }
 

@@ -2,8 +2,10 @@
 
 //! `make shell` and `make run`: the user's own files and commands, on a board.
 
+pub(crate) mod checks;
 mod files;
 mod out;
+mod second_opinion;
 
 use crate::{
     boot,
@@ -132,6 +134,7 @@ struct Sinks<'a> {
 }
 
 /// How a command ended.
+#[derive(Debug)]
 enum Ending {
     Status(u8),
     /// The reader of its output went away.

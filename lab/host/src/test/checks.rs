@@ -11,7 +11,7 @@ pub(crate) struct Check {
 }
 
 /// Part of `make test`.
-pub(super) const QUICK: &[&[Check]] = &[crate::boards::QUICK];
+pub(super) const QUICK: &[&[Check]] = &[crate::session::checks::QUICK, crate::boards::QUICK];
 
 /// Part of `make test-matrix`.
 pub(super) const MATRIX: &[&[Check]] = &[crate::boards::MATRIX, crate::readme::MATRIX];

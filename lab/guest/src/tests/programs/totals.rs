@@ -3,18 +3,12 @@
 //! The drivers are as exact under the programs' traffic as under synthetic traffic.
 
 use crate::{
-    guest::{caches, kernel, perf, sleep_ms, Lab, Pmu},
+    guest::{caches, examples::run, kernel, perf, sleep_ms, Lab, Pmu},
     models::{
         caches::{clock_event, Flow::*},
         Stat,
     },
 };
-use std::process::Command;
-
-fn run(script: &str) {
-    let status = Command::new("sh").args(["-ec", script]).status().unwrap();
-    assert!(status.success(), "{script}: {status}");
-}
 
 /// An event for every counter, each of them one that the caches feed.
 fn fed_events(pmu: &Pmu) -> Vec<u64> {
