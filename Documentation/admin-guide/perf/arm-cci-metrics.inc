@@ -14,12 +14,12 @@
      - ``si_rrq_hs_any / duration_time``
    * - ``cci_sN_writes``
      - /s
-     - Write requests on the port
-     - ``si_wrq_hs_any / duration_time``
+     - Write requests on the port that carry data
+     - ``(si_wrq_hs_any - si_wrq_hs_evict) / duration_time``
    * - ``cci_sN_snoop_hit_rate``
      - %
-     - The port's read requests that a snoop answered
-     - ``si_r_data_last_hs_snoop / si_rrq_hs_any``
+     - The port's shareable reads that a snoop answered
+     - ``si_r_data_last_hs_snoop / si_rrq_hs_inner_or_outershareable``
    * - ``cci_sN_read_stall_share``
      - %
      - Cycles in which a full tracker stalled a read request on the port
@@ -28,6 +28,14 @@
      - %
      - Cycles in which a full tracker stalled a write request on the port
      - ``si_wrq_stall_tt_full / cycles``
+   * - ``cci_sN_read_bandwidth``
+     - MB/s
+     - Data read through the port: an estimate, at 64 bytes a request
+     - ``(si_rrq_hs_normal_or_nonshareable + si_rrq_hs_inner_or_outershareable) / duration_time``
+   * - ``cci_sN_write_bandwidth``
+     - MB/s
+     - Data written through the port: an estimate, at 64 bytes a request
+     - ``(si_wrq_hs_any - si_wrq_hs_evict) / duration_time``
 
 .. list-table:: CCI-500, CCI-550
    :header-rows: 1
@@ -42,12 +50,12 @@
      - ``si_rrq_hs_arvalid / duration_time``
    * - ``cci_sN_writes``
      - /s
-     - Write requests on the port
-     - ``si_wrq_hs_awalid / duration_time``
+     - Write requests on the port that carry data
+     - ``(si_wrq_hs_awalid - si_wrq_evict) / duration_time``
    * - ``cci_sN_snoop_hit_rate``
      - %
-     - The port's read requests that a snoop answered
-     - ``si_rrq_hs_rlast_snoop / si_rrq_hs_arvalid``
+     - The port's shareable reads that a snoop answered
+     - ``si_rrq_hs_rlast_snoop / (si_rrq_hs_shareable_non_alloc + si_rrq_hs_shareable_alloc)``
    * - ``cci_sN_stall_per_read``
      - cycles
      - Cycles for which a read request on the port stalled, on average
@@ -56,3 +64,19 @@
      - cycles
      - Cycles for which a write request on the port stalled, on average
      - ``si_wrq_stall / si_wrq_hs_awalid``
+   * - ``cci_sN_read_bandwidth``
+     - MB/s
+     - Data read through the port, at 16 bytes a beat
+     - ``si_rrq_hs_rval / duration_time``
+   * - ``cci_sN_write_bandwidth``
+     - MB/s
+     - Data written through the port, at 16 bytes a beat
+     - ``si_w_data_beat / duration_time``
+   * - ``cci_mN_read_bandwidth``
+     - MB/s
+     - Data read through the port, at 16 bytes a beat
+     - ``mi_r_data_beat_any / duration_time``
+   * - ``cci_mN_write_bandwidth``
+     - MB/s
+     - Data written through the port, at 16 bytes a beat
+     - ``mi_w_data_beat_any / duration_time``

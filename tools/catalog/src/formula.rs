@@ -40,37 +40,77 @@ pub struct Scale {
 impl Scale {
     pub const PER_SECOND: Self = Self::new(1.0, "/s");
     pub const PERCENT: Self = Self::new(100.0, "%");
+    pub const BANDWIDTH_UNIT: &'static str = "MB/s";
 
     pub const fn new(factor: f64, unit: &'static str) -> Self {
         Self { factor, unit }
     }
+
+    /// For the rate of events that each move `bytes`.
+    pub const fn bandwidth(bytes: u8) -> Self {
+        Self::new(bytes as f64 / 1e6, Self::BANDWIDTH_UNIT)
+    }
 }
 
-/// One sum of events, divided by another or by the time.
+/// The count of one event, perhaps less that of another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Count<T = Term> {
+    pub of: T,
+    pub less: Option<T>,
+}
+
+impl<T: Copy> Count<T> {
+    pub fn difference(of: T, less: T) -> Self {
+        let less = Some(less);
+        Self { of, less }
+    }
+
+    pub fn terms(self) -> impl Iterator<Item = T> {
+        [self.of].into_iter().chain(self.less)
+    }
+
+    pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Count<U> {
+        Count {
+            of: convert(self.of),
+            less: self.less.map(convert),
+        }
+    }
+}
+
+impl From<Term> for Count {
+    fn from(of: Term) -> Self {
+        Self { of, less: None }
+    }
+}
+
+/// One sum of counts, divided by a sum of events or by the time.
+///
+/// Two counters are never read in the same instant, and may take turns. So a difference is kept
+/// from going below 0, and a share from going above the whole.
 #[derive(Clone, Debug)]
-pub struct Formula {
-    pub dividend: Vec<Term>,
+pub struct Formula<T = Term> {
+    pub dividend: Vec<Count<T>>,
     /// `None` stands for the seconds that have passed.
-    pub divisor: Option<Vec<Term>>,
+    pub divisor: Option<Vec<T>>,
     pub scale: Scale,
 }
 
 impl Formula {
-    /// The sum of `events`, per second.
-    pub fn rate(events: &[Term]) -> Self {
+    /// The sum of `counts`, per second.
+    pub fn rate(counts: &[impl Into<Count> + Copy]) -> Self {
         Self {
-            dividend: events.into(),
+            dividend: counts.iter().map(|&count| count.into()).collect(),
             divisor: None,
             scale: Scale::PER_SECOND,
         }
     }
 
     /// The sum of `part`, as a percentage of the sum of `whole`.
-    pub fn share(part: &[Term], whole: &[Term]) -> Self {
+    pub fn share(part: &[impl Into<Count> + Copy], whole: &[Term]) -> Self {
         Self {
-            dividend: part.into(),
             divisor: Some(whole.into()),
             scale: Scale::PERCENT,
+            ..Self::rate(part)
         }
     }
 
@@ -78,36 +118,66 @@ impl Formula {
         Self { scale, ..self }
     }
 
-    /// The events that it needs, each once.
-    pub fn terms(&self) -> Vec<Term> {
-        let mut terms = self.divisor.clone().unwrap_or_default();
-        for term in &self.dividend {
-            if !terms.contains(term) {
-                terms.push(*term);
-            }
+    /// The quotient before scaling, for people to read.
+    pub fn expression(&self, spell: impl Fn(Term) -> String) -> String {
+        self.write(spell, "")
+    }
+
+    /// The same in perf's syntax, with the bounds that [`Self::evaluate`] applies.
+    pub fn bounded_expression(&self, spell: impl Fn(Term) -> String) -> String {
+        // With the constant first, perf's `min` and `max` pass an unknown value on.
+        let quotient = self.write(spell, "max(0, ");
+        match self.scale {
+            Scale::PERCENT => format!("min(1, {quotient})"),
+            _ => quotient,
         }
-        terms
+    }
+
+    fn write(&self, spell: impl Fn(Term) -> String, bound: &str) -> String {
+        let opening = if bound.is_empty() { "(" } else { bound };
+        let count = |count: &Count| match count.less {
+            Some(less) => format!("{opening}{} - {})", spell(count.of), spell(less)),
+            None => spell(count.of),
+        };
+        let sum = |addends: Vec<String>| match &addends[..] {
+            [addend] => addend.clone(),
+            _ => format!("({})", addends.join(" + ")),
+        };
+        let divisor = match &self.divisor {
+            Some(terms) => sum(terms.iter().map(|&term| spell(term)).collect()),
+            None => "duration_time".into(),
+        };
+        let dividend = sum(self.dividend.iter().map(count).collect());
+        format!("{dividend} / {divisor}")
+    }
+}
+
+impl<T: Copy> Formula<T> {
+    /// The events that it uses, the divisor's first. Some may come twice.
+    pub fn terms(&self) -> impl Iterator<Item = T> + '_ {
+        let divisor = self.divisor.iter().flatten().copied();
+        divisor.chain(self.dividend.iter().flat_map(|count| count.terms()))
     }
 
     /// The figure, given each event's rate per second. `None` if one is unknown, or divides by 0.
-    pub fn evaluate(&self, rate: impl Fn(Term) -> Option<f64>) -> Option<f64> {
-        let sum = |terms: &[Term]| terms.iter().map(|&term| rate(term)).sum::<Option<f64>>();
-        let divisor = self.divisor.as_deref().map_or(Some(1.0), sum)?;
-        let dividend = sum(&self.dividend)?;
-        (divisor > 0.0).then(|| dividend / divisor * self.scale.factor)
-    }
-
-    /// The quotient in perf's syntax, before scaling, with each event as `spell` writes it.
-    pub fn expression(&self, spell: impl Fn(Term) -> String) -> String {
-        let sum = |terms: &[Term]| match terms {
-            &[term] => spell(term),
-            _ => {
-                let terms: Vec<_> = terms.iter().map(|&term| spell(term)).collect();
-                format!("({})", terms.join(" + "))
-            }
-        };
-        let divisor = self.divisor.as_deref().map_or("duration_time".into(), sum);
-        format!("{} / {divisor}", sum(&self.dividend))
+    pub fn evaluate(&self, rate: impl Fn(T) -> Option<f64>) -> Option<f64> {
+        let mut value = 0.0;
+        for count in &self.dividend {
+            value += match count.less {
+                Some(less) => (rate(count.of)? - rate(less)?).max(0.0),
+                None => rate(count.of)?,
+            };
+        }
+        // With the division last, a round percentage comes out exactly.
+        value *= self.scale.factor;
+        if let Some(terms) = &self.divisor {
+            let divisor: Option<f64> = terms.iter().map(|&term| rate(term)).sum();
+            value /= divisor.filter(|&divisor| divisor > 0.0)?;
+        }
+        if self.scale == Scale::PERCENT {
+            value = value.min(100.0);
+        }
+        Some(value)
     }
 }
 
@@ -116,19 +186,24 @@ impl Formula {
 pub enum Scope {
     Block,
     Cpu(u8),
+    /// A port on which requests come in, by its `source=`.
     SlavePort(u8),
+    /// A port on which requests go on to memory or devices, counted from the first such.
+    MasterPort(u8),
 }
 
 /// A named formula.
 #[derive(Clone, Debug)]
 pub struct Metric {
-    /// The block's name, and then the scope's: `scu`, `scu_cpu0`, `cci_s3`.
+    /// The block's name, and then the scope's: `scu`, `scu_cpu0`, `cci_s3`, `cci_m0`.
     pub group: String,
     pub scope: Scope,
     /// The last part of the name.
-    pub quantity: String,
+    pub quantity: &'static str,
     pub description: &'static str,
     pub formula: Formula,
+    /// Whether it is an estimate even when its events are counted exactly.
+    pub is_approximate: bool,
 }
 
 impl Metric {
@@ -158,6 +233,20 @@ mod tests {
         let idle = |_| Some(0.0);
         assert_eq!(Formula::share(&[HIT], &[MISS]).evaluate(idle), None);
         assert_eq!(Formula::rate(&[HIT]).evaluate(idle), Some(0.0));
+    }
+
+    #[test]
+    fn a_share_never_leaves_0_to_100() {
+        const LOOKUP: Term = Term::new("lookup");
+        let skewed = |term| Some(if term == HIT { 1014.0 } else { 1000.0 });
+        let hits = Formula::share(&[HIT], &[LOOKUP]);
+        let misses = Formula::share(&[Count::difference(LOOKUP, HIT)], &[LOOKUP]);
+        assert_eq!(hits.evaluate(skewed), Some(100.0));
+        assert_eq!(misses.evaluate(skewed), Some(0.0));
+        assert_eq!(
+            misses.bounded_expression(|term| term.to_string()),
+            "min(1, max(0, lookup - hit) / lookup)"
+        );
     }
 
     #[test]

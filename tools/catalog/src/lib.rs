@@ -20,7 +20,7 @@ mod scu;
 mod table_tests;
 
 use engine::table::{Encoding, Event, Model, Port, Unit};
-use formula::{Metric, Term};
+use formula::{Count, Metric, Term};
 use std::ops::RangeInclusive;
 
 /// A kind of hardware, with one driver.
@@ -133,10 +133,36 @@ impl Part {
         })
     }
 
+    /// The first event whose config this is.
+    pub fn decode(&self, config: u64) -> Option<Term> {
+        let source = u8::try_from(config >> (self.model.event.high + 1)).ok()?;
+        let mut terms = self.model.events().map(|(encoding, event)| Term {
+            event: event.name,
+            port: ports(encoding).map(|_| source),
+        });
+        terms.find(|&term| self.config(term) == Some(config))
+    }
+
+    /// What the hardware must count for `term`. It has no event for the L2's misses.
+    pub fn count(&self, term: Term) -> Option<Count> {
+        let (Encoding::Difference, event) = self.event(term.event)? else {
+            return Some(term.into());
+        };
+        let (code, width) = (u64::from(event.code), self.model.event.high + 1);
+        let (of, less) = (code % (1 << width), code >> width);
+        Some(Count::difference(self.decode(of)?, self.decode(less)?))
+    }
+
+    /// The metrics of the largest chip that has this part.
     pub fn metrics(&self) -> Vec<Metric> {
+        self.metrics_for(usize::MAX)
+    }
+
+    /// The metrics of a chip with so many CPUs.
+    pub fn metrics_for(&self, cpus: usize) -> Vec<Metric> {
         match self.block {
-            Block::Scu => metrics::scu(),
-            Block::L2c => metrics::l2c(),
+            Block::Scu => metrics::scu(cpus),
+            Block::L2c => metrics::l2c(self),
             Block::Cci => metrics::cci(self),
         }
     }
@@ -171,6 +197,16 @@ mod tests {
             for term in part.metrics().iter().flat_map(|m| m.formula.terms()) {
                 let demand = part.config(term).and_then(|c| part.model.parse(c));
                 assert!(demand.is_some(), "{}: {term}", part.title);
+            }
+        }
+    }
+
+    #[test]
+    fn every_config_that_a_driver_accepts_decodes_to_itself() {
+        for part in &PARTS {
+            for config in (0..0x400).chain([1 << 40]) {
+                let again = part.decode(config).and_then(|term| part.config(term));
+                assert_eq!(again, part.model.parse(config).map(|_| config));
             }
         }
     }

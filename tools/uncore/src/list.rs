@@ -28,11 +28,12 @@ pub(crate) struct Options {
 
 #[derive(Serialize)]
 struct Listing {
-    pmu: String,
+    pmu: &'static str,
     part: &'static str,
     #[serde(skip)]
     heading: String,
     cpu_ports: BTreeMap<u8, String>,
+    port_names: BTreeMap<u8, &'static str>,
     events: Vec<ListedEvent>,
     metrics: Vec<ListedMetric>,
 }
@@ -60,19 +61,21 @@ struct ListedMetric {
     scale: f64,
 }
 
-fn event(pmu: &Pmu, event: Offered) -> ListedEvent {
+/// `None` if the driver does not offer it to perf.
+fn event(pmu: &Pmu, event: Offered) -> Option<ListedEvent> {
+    let encoding = pmu.read(&format!("events/{}", event.name))?;
     let example = event.ports.as_ref().map(|ports| pmu.likely_port(ports));
     let source = example.map(|port| format!(",source={port}"));
     let port = example.or(event.term.port);
-    ListedEvent {
+    Some(ListedEvent {
         perf: format!("{}/{}{}/", pmu.name, event.name, source.unwrap_or_default()),
         config: pmu.part.config(Term { port, ..event.term }),
         name: event.name,
         description: event.row.description,
         unit: unit_name(event.row.unit),
-        encoding: event.encoding,
+        encoding,
         ports: event.ports.map(Vec::from_iter),
-    }
+    })
 }
 
 fn metric(metric: &Metric) -> ListedMetric {
@@ -87,21 +90,22 @@ fn metric(metric: &Metric) -> ListedMetric {
 
 fn listing(pmu: &Pmu, pattern: &str) -> Option<Listing> {
     let matches = |name: &str, description: &str| {
-        let texts = [pmu.name.as_str(), name, description];
+        let texts = [pmu.name, name, description];
         texts
             .iter()
             .any(|text| text.to_lowercase().contains(pattern))
     };
-    let events = pmu.events().into_iter().map(|offered| event(pmu, offered));
+    let events = pmu.events().into_iter().filter_map(|e| event(pmu, e));
     let events: Vec<_> = events.filter(|e| matches(&e.name, e.description)).collect();
     let mut metrics: Vec<_> = pmu.metrics().iter().map(metric).collect();
     metrics.retain(|m| matches(&m.name, m.description));
 
     (!events.is_empty() || !metrics.is_empty()).then(|| Listing {
-        pmu: pmu.name.clone(),
+        pmu: pmu.name,
         part: pmu.part.title,
         heading: pmu.heading(),
-        cpu_ports: pmu.cpu_ports.clone(),
+        cpu_ports: pmu.ports.cpu_lists(),
+        port_names: pmu.ports.names.clone(),
         events,
         metrics,
     })
@@ -122,7 +126,7 @@ fn describe(listing: &Listing) -> String {
         text += &paragraph("", INDENT, &details);
     }
     if !listing.metrics.is_empty() {
-        text += "\nMetrics, for uncore top and perf stat -a -M:\n";
+        text += "\nMetrics, for uncore and perf stat -a -M:\n";
     }
     for metric in &listing.metrics {
         text += &format!("  {}\n", metric.name);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Standard output.
+//! Standard output, and complaints on standard error.
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use std::io::{self, ErrorKind, Write};
+use std::{
+    fmt::Display,
+    io::{self, ErrorKind, Write},
+};
 
 /// The width of a serial console.
 pub(crate) const COLUMNS: u16 = 80;
@@ -16,6 +19,22 @@ pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<bool> {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
         result => result.map(|()| true).context("cannot write the output"),
     }
+}
+
+/// Says in one line what went wrong.
+pub(crate) fn complain(message: impl Display) {
+    let line = format!("uncore: {}\n", one_line(&message.to_string()));
+    // There is nowhere to report that this failed too.
+    let _ = io::stderr().write_all(line.as_bytes());
+}
+
+/// A user's text, with nothing in it that would move a terminal's cursor.
+pub(crate) fn one_line(text: &str) -> String {
+    let escape = |c: char| match c.is_control() {
+        true => c.escape_default().to_string(),
+        false => c.to_string(),
+    };
+    text.chars().map(escape).collect()
 }
 
 /// Prints a whole report, as JSON or as the text that `describe` makes of it.

@@ -13,7 +13,7 @@ const MOST_SUGGESTIONS: usize = 3;
 pub(crate) fn unknown(typed: &str, pmus: &[Pmu]) -> Error {
     let mut names = Vec::new();
     for pmu in pmus {
-        names.push(pmu.name.clone());
+        names.push(pmu.name.to_owned());
         names.extend(pmu.events().into_iter().map(|event| event.name));
         names.extend(pmu.metrics().into_iter().flat_map(|m| [m.name(), m.group]));
     }

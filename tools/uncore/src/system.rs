@@ -32,6 +32,15 @@ pub(crate) fn parse_cpus(list: &str) -> Vec<usize> {
     list.split(',').filter_map(range).flatten().collect()
 }
 
+/// The reverse, for CPUs in rising order.
+pub(crate) fn list_cpus(cpus: &[usize]) -> String {
+    let range = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    Vec::from_iter(cpus.chunk_by(|a, b| a + 1 == *b).map(range)).join(",")
+}
+
 /// The list of the CPUs that are `online`, or `present`.
 pub(crate) fn cpus(state: &str) -> String {
     read(format!("/sys/devices/system/cpu/{state}")).unwrap_or_else(|| "0".into())

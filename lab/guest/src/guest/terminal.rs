@@ -112,6 +112,12 @@ impl Terminal {
         [is_set_up, screen.alternate_screen(), screen.hide_cursor()]
     }
 
+    /// Drops the line, as a modem or a closed window does. Returns the program's status.
+    pub fn hang_up(mut self) -> Option<i32> {
+        drop(self.master);
+        self.child.wait().unwrap().code()
+    }
+
     /// Waits for the program to end and restore the terminal. Returns its status and the screen.
     #[track_caller]
     pub fn finish(mut self) -> (Option<i32>, String) {

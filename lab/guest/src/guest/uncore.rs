@@ -6,7 +6,8 @@ use crate::protocol::UNCORE_DIR;
 use serde_json::Value;
 use std::{
     env,
-    process::{Command, Output},
+    io::{BufRead, BufReader, Write},
+    process::{Command, Output, Stdio},
 };
 
 /// A user with no privilege.
@@ -23,6 +24,14 @@ pub fn command(args: &str) -> Command {
     let mut uncore = Command::new(format!("{UNCORE_DIR}/bin/uncore"));
     uncore.args(args.split_whitespace());
     uncore
+}
+
+/// A shell script that can call `uncore`, not yet started. It runs in `/tmp`.
+pub fn shell(script: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("PATH={UNCORE_DIR}/bin:$PATH; {script}")]);
+    shell.current_dir("/tmp");
+    shell
 }
 
 /// How a program ended.
@@ -68,6 +77,42 @@ pub fn finish(command: &mut Command) -> Ended {
 /// Runs `uncore ARGS` to its end.
 pub fn run(args: &str) -> Ended {
     finish(&mut command(args))
+}
+
+/// Runs `stat`, which has its options, on a command that lasts as long as `work`.
+///
+/// `work` is called for each run of the command. Returns the number of runs too.
+pub fn stat(stat: &mut Command, mut work: impl FnMut()) -> (Ended, usize) {
+    stat.args(["--", "sh", "-c", "echo; read line"]);
+    stat.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut stat = stat.stderr(Stdio::piped()).spawn().unwrap();
+    let mut input = stat.stdin.take().unwrap();
+    let mut runs = 0;
+    for _ in BufReader::new(stat.stdout.take().unwrap()).lines() {
+        work();
+        input.write_all(b"\n").unwrap();
+        runs += 1;
+    }
+    (stat.wait_with_output().unwrap().into(), runs)
+}
+
+/// The same for `uncore stat --json ARGS`, which must succeed. Returns its record.
+#[track_caller]
+pub fn measure(args: &str, work: impl FnMut()) -> Value {
+    let (ended, runs) = stat(&mut command(&format!("stat --json {args}")), work);
+    print!("uncore stat {args}\n{}", ended.err);
+    assert_eq!((ended.code, ended.err.lines().count()), (Some(0), 1));
+    let record = parse(&ended.err);
+    let [repeats, passes] = ["repeats", "passes"].map(|key| record[key].as_u64().unwrap());
+    assert_eq!(repeats * passes, runs as u64);
+    record
+}
+
+/// The figure called `name` in a record.
+#[track_caller]
+pub fn figure<'a>(record: &'a Value, name: &str) -> &'a Value {
+    let mut figures = items(&record["figures"]).iter();
+    figures.find(|figure| figure["name"] == name).expect(name)
 }
 
 #[track_caller]

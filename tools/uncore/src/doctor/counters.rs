@@ -6,7 +6,7 @@
 //! unproven just below its overflow, and it then shows in `health/` whether the line fired.
 
 use super::{report::Section, traffic::Traffic};
-use crate::{group::Group, output::commas, pmu::Pmu};
+use crate::{measure::group::Group, output::commas, pmu::Pmu};
 use catalog::{formula::Term, Block};
 use std::{
     io::{self, ErrorKind},
@@ -14,9 +14,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// A counter that the driver started below its overflow has passed it after this many events.
-const PAST_OVERFLOW: u64 = 1 << 20;
-/// The most time for one counter. All must overflow before the driver's first tick.
+/// The driver starts counter `n` at `n + 1` times this many events below its overflow.
+const PRELOAD_STEP: u64 = 1 << 16;
+/// A counter that has counted nothing in this time stands still.
 const TURN: Duration = Duration::from_millis(200);
 const POLL: Duration = Duration::from_millis(50);
 
@@ -31,13 +31,6 @@ enum Outcome {
 
 fn health(pmu: &Pmu, counter: usize) -> Option<String> {
     pmu.read(&format!("health/counter{counter}_interrupt"))
-}
-
-/// The numbers of the counters. With mainline's drivers they are unknown.
-fn counters(pmu: &Pmu) -> Vec<usize> {
-    (0..)
-        .take_while(|&counter| health(pmu, counter).is_some())
-        .collect()
 }
 
 /// Whether an early overflow of `counter` would tell something.
@@ -56,27 +49,35 @@ fn start_on(pmu: &Pmu, counter: usize, busy: u64) -> io::Result<Group> {
     let mut fillers = (1..0x20).filter(is_filler);
 
     // An event returns to the counter that last had it, so first give them all something else.
-    let others: Vec<_> = fillers.by_ref().take(counters(pmu).len() - skip).collect();
+    let others: Vec<_> = fillers.by_ref().take(pmu.counters - skip).collect();
     drop(Group::start(pmu, &others)?);
     // New events take the free counters from the lowest up.
     let configs: Vec<_> = fillers.take(counter - skip).chain([busy]).collect();
     Group::start(pmu, &configs)
 }
 
-fn exercise(pmu: &Pmu, counter: usize, busy: u64, traffic: &mut Traffic) -> io::Result<Outcome> {
+/// Goes on until the counter's line is proven or it has overflowed, however slow the traffic.
+fn exercise(
+    pmu: &Pmu,
+    counter: usize,
+    busy: u64,
+    traffic: &mut Traffic,
+    deadline: Instant,
+) -> io::Result<Outcome> {
     let group = start_on(pmu, counter, busy)?;
     let start = Instant::now();
     loop {
         traffic.sweep();
         let reading = group.read()?;
-        let outcome = match reading.counts.last() {
-            _ if reading.running_ns < reading.enabled_ns => return Ok(Outcome::Crowded),
-            Some(PAST_OVERFLOW..) => return Ok(Outcome::Overflowed),
-            Some(1..) => Outcome::Counted,
-            _ => Outcome::Still,
-        };
-        if start.elapsed() > TURN || outcome == Outcome::Counted && !awaits_proof(pmu, counter) {
-            return Ok(outcome);
+        let count = reading.counts[group.len() - 1];
+        if reading.running_ns < reading.enabled_ns {
+            return Ok(Outcome::Crowded);
+        } else if count > (counter as u64 + 1) * PRELOAD_STEP {
+            return Ok(Outcome::Overflowed);
+        } else if count == 0 && start.elapsed() > TURN {
+            return Ok(Outcome::Still);
+        } else if count > 0 && (!awaits_proof(pmu, counter) || Instant::now() > deadline) {
+            return Ok(Outcome::Counted);
         }
     }
 }
@@ -89,14 +90,17 @@ pub(super) fn check(
     deadline: Instant,
     section: &mut Section,
 ) -> io::Result<()> {
+    if let Some(cpus) = busy.port.and_then(|port| pmu.ports.cpus(port)) {
+        traffic.confine(cpus);
+    }
     let busy = pmu.part.config(busy).ok_or(ErrorKind::InvalidInput)?;
-    let all = counters(pmu);
+    let all = Vec::from_iter(0..pmu.counters);
 
     // It takes no counter, but keeps the driver from resetting the block between turns.
     let holder = Group::open(pmu, &[busy])?;
     let outcomes = all
         .iter()
-        .map(|&counter| exercise(pmu, counter, busy, traffic));
+        .map(|&counter| exercise(pmu, counter, busy, traffic, deadline));
     let outcomes = outcomes.collect::<io::Result<Vec<_>>>()?;
     let with = |outcome| Vec::from_iter(all.iter().copied().filter(|&n| outcomes[n] == outcome));
 
@@ -112,12 +116,12 @@ pub(super) fn check(
                 "These counters stood still under traffic: {}.",
                 commas(still)
             ),
-            "Their counts cannot be trusted. Check the node's compatible, and report this.",
+            "Their counts cannot be trusted. Check the node's compatible and reg.",
         ),
     }
 
-    // A missed interrupt is declared at the driver's second tick, 7.6 s from the start. The flag
-    // that it leaves set keeps later lines from being proven, so they get another turn after that.
+    // A missed interrupt is declared two ticks later, at best 7.6 s from the start. The flag that
+    // it leaves set keeps later lines from being proven, so they get another turn after that.
     let suspects = with(Outcome::Overflowed);
     let dead = || {
         all.iter()
@@ -134,7 +138,7 @@ pub(super) fn check(
     drop(holder);
     for counter in suspects {
         if awaits_proof(pmu, counter) && Instant::now() < deadline + TURN {
-            exercise(pmu, counter, busy, traffic)?;
+            exercise(pmu, counter, busy, traffic, deadline)?;
         }
     }
     Ok(())
@@ -151,7 +155,7 @@ pub(super) fn report_health(pmu: &Pmu, section: &mut Section) {
 
     // Counters that share a line and a verdict are reported together.
     let mut verdicts: Vec<(_, Vec<usize>)> = Vec::new();
-    for counter in counters(pmu) {
+    for counter in 0..pmu.counters {
         let line = pmu.read(&format!("health/counter{counter}_line"));
         let verdict = (
             health(pmu, counter).unwrap_or_default(),
@@ -185,7 +189,7 @@ fn report_line(pmu: &Pmu, whose: &str, state: &str, line: &str, section: &mut Se
             return section.fault(
                 "interrupt",
                 format!("{whose}: interrupt {line} does not work."),
-                "Correct or remove it in the devicetree, and send this report to the project. \
+                "The kernel's log says how it failed. Correct or remove it in the devicetree. \
                  Meanwhile the driver's timer keeps the totals right.",
             )
         }
@@ -194,7 +198,10 @@ fn report_line(pmu: &Pmu, whose: &str, state: &str, line: &str, section: &mut Se
         _ if pmu.part.block == Block::L2c => {
             format!("interrupt {line} fires only once events are being lost")
         }
-        _ => format!("interrupt {line} was neither seen to fire nor missed"),
+        _ => format!(
+            "interrupt {line} was neither seen to fire nor missed in the time allowed. Stop \
+             other programs that use the counters and run this again: what is proven stays so"
+        ),
     };
     section.untested("interrupt", format!("{whose}: {why_untested}."));
 }

@@ -3,11 +3,17 @@
 //! Whether a block sees memory traffic at all, and if not, why.
 
 use super::{report::Section, traffic::Traffic};
-use crate::{group::Group, output::commas, pmu::Pmu, system::parse_cpus};
+use crate::{devicetree::Node, measure::group::Group, output::commas, pmu::Pmu, system::list_cpus};
 use catalog::{formula::Term, Block};
 use std::io::{self, ErrorKind};
 
 const RAISE_SPNIDEN: &str = "If Linux runs in secure state, have the firmware raise SPNIDEN.";
+
+const RAISE_NIDEN: &str = "Have the firmware raise the CCI's NIDEN (non-invasive debug enable) \
+                           input; no register of the PMU can.";
+const RAISE_ZYNQMP_NIDEN: &str = "Have the firmware set bit 1 of the register at 0xfd5e0040 \
+                                  before Linux starts, as the manual's ZynqMP page shows. Do not \
+                                  write it from Linux: the access aborts.";
 
 /// Counts one event at a time under traffic.
 struct Probe<'a> {
@@ -77,6 +83,15 @@ fn scu(mut probe: Probe<'_>, section: &mut Section) -> io::Result<Option<Term>> 
 }
 
 fn l2c(mut probe: Probe<'_>, section: &mut Section) -> io::Result<Option<Term>> {
+    if probe.pmu.read("health/cache_enabled").as_deref() == Some("0") {
+        section.fault(
+            "cache-off",
+            "The cache is off, so it has nothing to count.",
+            "Linux turns it on only on some boards, and only with CONFIG_CACHE_L2X0. Look for \
+             the L2C lines in the boot log, or have the boot loader turn it on.",
+        );
+        return Ok(None);
+    }
     let lookups = Term::new("drreq");
     let counts = probe.count(lookups)? > 0;
     if probe.is_crowded(section) {
@@ -93,10 +108,9 @@ fn l2c(mut probe: Probe<'_>, section: &mut Section) -> io::Result<Option<Term>> 
     if counts {
         section.ok("events", format!("Lookups are counted. {state}"));
     } else if bit.as_deref() == Some("1") {
-        let cure = format!("Check in the boot log that the cache is enabled. {RAISE_SPNIDEN}");
-        section.fault("events", silent, cure);
+        section.fault("events", silent, RAISE_SPNIDEN);
     } else {
-        let doubt = match probe.pmu.name.as_str() {
+        let doubt = match probe.pmu.name {
             "l2c_220" => "An L220 needs it.",
             _ => "That an L2C-310 needs it is unconfirmed.",
         };
@@ -137,16 +151,29 @@ fn cci(mut probe: Probe<'_>, section: &mut Section) -> io::Result<Option<Term>> 
         section.fault("events", "Not even cycles are counted.", cure);
     } else {
         let seen = cycles.map_or("No", |_| "Cycles are counted, but no");
+        let is_zynqmp = Node::root().compatible().contains(&"xlnx,zynqmp".into());
+        let cure = if is_zynqmp {
+            RAISE_ZYNQMP_NIDEN
+        } else {
+            RAISE_NIDEN
+        };
         section.fault(
             "niden",
             format!("{seen} port counted a read under traffic: NIDEN is probably low."),
-            format!(
-                "Have the firmware raise the CCI's NIDEN (non-invasive debug enable) input; no \
-                 register of the PMU can. {RAISE_SPNIDEN}"
-            ),
+            format!("{cure} {RAISE_SPNIDEN}"),
         );
     }
-    Ok(busy.last().map(|&(term, _)| term))
+
+    // Beats come several to a request, so they reach an overflow sooner.
+    let Some(&(reads, _)) = busy.last() else {
+        return Ok(None);
+    };
+    let beats = Term {
+        event: "si_rrq_hs_rval",
+        ..reads
+    };
+    let counts_beats = part.config(beats).is_some() && probe.count(beats)? > 0;
+    Ok(Some(if counts_beats { beats } else { reads }))
 }
 
 fn check_ports(probe: &Probe<'_>, busy: &[u8], idle: &[u8], section: &mut Section) {
@@ -155,14 +182,13 @@ fn check_ports(probe: &Probe<'_>, busy: &[u8], idle: &[u8], section: &mut Sectio
 
     let mut empty = Vec::new();
     for &port in idle {
-        let Some(cpus) = probe.pmu.cpu_ports.get(&port) else {
+        let Some(cpus) = probe.pmu.ports.cpus(port) else {
             empty.push(port);
             continue;
         };
-        if parse_cpus(cpus)
-            .iter()
-            .any(|cpu| probe.traffic.cpus().contains(cpu))
-        {
+        let was_busy = cpus.iter().any(|cpu| probe.traffic.cpus().contains(cpu));
+        let cpus = list_cpus(cpus);
+        if was_busy {
             section.fault(
                 "ports",
                 format!("Port {port} seems empty, though the devicetree puts CPU {cpus} on it."),

@@ -3,14 +3,13 @@
 //! `uncore doctor`.
 
 mod counters;
-mod devicetree;
 mod events;
 mod presence;
 mod report;
 mod traffic;
 
 use crate::{
-    group::permission_cure,
+    measure::group::permission_cure,
     output,
     pmu::Pmu, //
 };
@@ -18,6 +17,7 @@ use anyhow::Result;
 use report::{Report, Section};
 use std::{
     io::{self, ErrorKind},
+    process::ExitCode,
     time::{Duration, Instant},
 };
 use traffic::Traffic;
@@ -27,25 +27,24 @@ const PATIENCE: Duration = Duration::from_secs(9);
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Print JSON
+    /// Print JSON, with all that a report on this board needs
     #[arg(long)]
     json: bool,
 }
 
-/// Returns whether nothing was found wrong.
-pub(crate) fn run(options: &Options) -> Result<bool> {
+pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     let deadline = Instant::now() + PATIENCE;
     let pmus = Pmu::present();
     let mut sections = presence::explain_missing(&pmus);
     sections.extend(pmus.iter().map(|pmu| examine(pmu, deadline)));
 
-    let report = Report::new(sections);
+    let report = Report::new(&pmus, sections);
     output::report(&report, options.json, Report::describe)?;
-    Ok(report.is_sound())
+    Ok(ExitCode::from(u8::from(!report.is_sound())))
 }
 
 fn examine(pmu: &Pmu, deadline: Instant) -> Section {
-    let mut section = Section::new(&pmu.name, pmu.heading());
+    let mut section = Section::new(pmu.name, pmu.heading());
     presence::check_driver(pmu, &mut section);
 
     if let Err(error) = exercise(pmu, deadline, &mut section) {
@@ -58,7 +57,7 @@ fn examine(pmu: &Pmu, deadline: Instant) -> Section {
                 "Load the driver, and try again.",
             );
         } else {
-            let cure = "See the kernel's log, and report this.";
+            let cure = "The kernel's log may say why.";
             section.fault("driver", format!("Counting failed: {error}."), cure);
         }
         section.untested("counters", "The counters were not all exercised.");
@@ -68,7 +67,7 @@ fn examine(pmu: &Pmu, deadline: Instant) -> Section {
 }
 
 fn exercise(pmu: &Pmu, deadline: Instant, section: &mut Section) -> io::Result<()> {
-    let mut traffic = Traffic::new();
+    let mut traffic = Traffic::new(pmu.part.block);
     match events::check(pmu, &mut traffic, section)? {
         Some(busy) if pmu.is_ours => counters::check(pmu, busy, &mut traffic, deadline, section)?,
         Some(_) => section.untested("counters", "The C driver hides which counter is in use."),

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Why a block has no PMU, or has the wrong driver.
+//! Why a block has no PMU, and which driver has it.
 
-use super::{devicetree::Node, report::Section};
-use crate::{pmu::Pmu, system};
+use super::report::Section;
+use crate::{devicetree::Node, pmu::Pmu, system};
 use catalog::Block;
 use std::path::Path;
 
@@ -16,7 +16,11 @@ fn nodes(block: Block) -> Vec<Node> {
         // Other chips borrow this compatible for an SCU that has no counters.
         Block::Scu if !is_arm11_mpcore() => &[],
         Block::Scu => &["arm,arm11mp-scu"],
-        Block::L2c => &["arm,l220-cache", "arm,pl310-cache"],
+        Block::L2c => &[
+            "arm,l220-cache",
+            "arm,pl310-cache",
+            "brcm,bcm11351-a2-pl310-cache",
+        ],
         Block::Cci => &["arm,cci-400", "arm,cci-500", "arm,cci-550"],
     };
     Node::root().find(|name| compatibles.contains(&name))
@@ -64,6 +68,11 @@ fn explain(block: Block, node: &Node, section: &mut Section) {
     let monitor = children.first().unwrap_or(node);
     let driver = block.driver();
     let disabled = [node, monitor].into_iter().find(|node| !node.is_enabled());
+    let device = monitor.device();
+    let bound = device
+        .as_ref()
+        .and_then(|dir| dir.join("driver").read_link().ok());
+    let holder = bound.as_deref().and_then(Path::file_name);
 
     if let Some(disabled) = disabled {
         section.fault(
@@ -81,6 +90,16 @@ fn explain(block: Block, node: &Node, section: &mut Section) {
             format!("{monitor} does not give the CCI's revision."),
             "Make its compatible \"arm,cci-400-pmu,r0\" or \"arm,cci-400-pmu,r1\".",
         );
+    } else if let Some(holder) = holder.filter(|&holder| holder != driver.as_str()) {
+        let holder = holder.to_string_lossy();
+        section.fault(
+            "other-driver",
+            format!("The driver {holder} has {monitor}, and a device can have only one."),
+            format!(
+                "If you can do without {holder}, unbind it, or leave it out of the kernel. Then \
+                 load {driver} again."
+            ),
+        );
     } else if !Path::new("/sys/bus/platform/drivers")
         .join(&driver)
         .exists()
@@ -90,7 +109,7 @@ fn explain(block: Block, node: &Node, section: &mut Section) {
             format!("The module {driver} is not loaded, so nothing drives {monitor}."),
             format!("Run `modprobe {driver}`. If it is not found, build and install the modules."),
         );
-    } else if monitor.device().is_none() {
+    } else if device.is_none() {
         let cure = match block {
             Block::Cci => "The CCI bus driver makes it. Use configs/arm-uncore-cci.config.",
             _ => "Put the node at the root of the devicetree, or on a \"simple-bus\".",
@@ -114,16 +133,23 @@ pub(super) fn check_driver(pmu: &Pmu, section: &mut Section) {
     if pmu.is_ours {
         return section.ok("driver", format!("The driver is {driver}."));
     }
-    let remedy = match pmu.part.block {
-        Block::Cci => "Build the kernel with CONFIG_ARM_CCI_PMU=m and do not load arm-cci.ko",
-        _ => "Build the kernel without CONFIG_CACHE_L2X0_PMU",
+    let (gain, way) = match pmu.part.block {
+        Block::Cci => (
+            "ready-made events for each cluster, exact totals in perf whatever the interrupts \
+             do, and both sides of a ratio counted together when events take turns",
+            "boot with initcall_blacklist=cci_pmu_driver_init or without CONFIG_ARM_CCI_PMU=y",
+        ),
+        _ => (
+            "miss events, counters that programs share, and totals in perf that stay right \
+             across suspend",
+            "build the kernel without CONFIG_CACHE_L2X0_PMU",
+        ),
     };
-    section.fault(
+    section.ok(
         "c-driver",
         format!(
-            "The kernel's C driver holds the counters, in the way of {driver}. It can lose or \
-             repeat counts without a message."
+            "The driver is the kernel's C driver, on which uncore gives every figure. {driver} \
+             would add {gain}. It needs Linux 7.3 with Rust; to use it, {way}."
         ),
-        format!("{remedy}. Then run `modprobe {driver}`."),
     );
 }

@@ -2,11 +2,10 @@
 
 //! The doctor's findings, with what a bug report needs beside them.
 
-use super::devicetree::Node;
-use crate::{output::paragraph, system};
+use crate::{devicetree::Node, output::paragraph, pmu::Pmu, system};
 use catalog::Block;
 use serde::Serialize;
-use std::{fs::File, io::Read, os::unix::fs::OpenOptionsExt};
+use std::{collections::BTreeMap, fs::File, io::Read, os::unix::fs::OpenOptionsExt};
 
 const INDENT: usize = 12;
 const LOG_LINES: usize = 20;
@@ -74,6 +73,30 @@ impl Section {
     }
 }
 
+/// What the kernel shows of a PMU.
+#[derive(Serialize)]
+struct Facts {
+    pmu: &'static str,
+    part: &'static str,
+    c_driver: bool,
+    cpu_ports: BTreeMap<u8, String>,
+    port_names: BTreeMap<u8, &'static str>,
+    health: BTreeMap<String, String>,
+}
+
+impl Facts {
+    fn new(pmu: &Pmu) -> Self {
+        Self {
+            pmu: pmu.name,
+            part: pmu.part.title,
+            c_driver: !pmu.is_ours,
+            cpu_ports: pmu.ports.cpu_lists(),
+            port_names: pmu.ports.names.clone(),
+            health: pmu.read_all("health").collect(),
+        }
+    }
+}
+
 #[derive(Serialize)]
 pub(super) struct Report {
     version: &'static str,
@@ -85,10 +108,11 @@ pub(super) struct Report {
     untested: usize,
     sections: Vec<Section>,
     kernel_log: Vec<String>,
+    pmus: Vec<Facts>,
 }
 
 impl Report {
-    pub(super) fn new(sections: Vec<Section>) -> Self {
+    pub(super) fn new(pmus: &[Pmu], sections: Vec<Section>) -> Self {
         let findings = || sections.iter().flat_map(|section| &section.findings);
         let count = |status| findings().filter(|f| f.status == status).count();
         let (root, faults) = (Node::root(), count(Status::Fault));
@@ -102,6 +126,7 @@ impl Report {
             untested: count(Status::Untested),
             sections,
             kernel_log: if faults > 0 { kernel_log() } else { Vec::new() },
+            pmus: pmus.iter().map(Facts::new).collect(),
         }
     }
 
@@ -161,7 +186,7 @@ fn kernel_log() -> Vec<String> {
         let message = record
             .split_once(';')
             .and_then(|(_, rest)| rest.lines().next());
-        let ours = message.filter(|text| drivers.iter().any(|driver| text.starts_with(driver)));
+        let ours = message.filter(|text| drivers.iter().any(|driver| text.contains(driver)));
         lines.extend(ours.map(String::from));
     }
     lines.dedup();

@@ -3,30 +3,36 @@
 //! Memory traffic, for the counters to see.
 
 use crate::system;
-use std::{hint::black_box, mem};
+use catalog::Block;
+use nix::{
+    sched::{sched_setaffinity, CpuSet},
+    unistd::Pid,
+};
+use std::hint::black_box;
 
 /// Twice the largest cache that any of these blocks has in front of it.
 const BUFFER_BYTES: usize = 8 << 20;
 /// Short enough for the slowest board to look at its counters often.
 const STEP_BYTES: usize = 512 << 10;
-/// The shortest cache line.
-const STRIDE: usize = 32;
 
 /// Walks a buffer that no cache holds, on one CPU after another.
 pub(super) struct Traffic {
     buffer: Vec<u8>,
-    steps: usize,
+    line_bytes: usize,
+    /// Where the next step starts.
+    offset: usize,
     cpus: Vec<usize>,
 }
 
 impl Traffic {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(block: Block) -> Self {
         let mut cpus = system::parse_cpus(&system::cpus("online"));
         cpus.retain(|&cpu| move_to(cpu));
         Self {
             // Filling it also pushes its start out of the caches.
             buffer: vec![1; BUFFER_BYTES],
-            steps: 0,
+            line_bytes: if block == Block::Cci { 64 } else { 32 },
+            offset: 0,
             cpus,
         }
     }
@@ -36,14 +42,20 @@ impl Traffic {
         &self.cpus
     }
 
+    /// Leaves out every CPU but these, unless none would be left.
+    pub(super) fn confine(&mut self, cpus: &[usize]) {
+        if self.cpus.iter().any(|cpu| cpus.contains(cpu)) {
+            self.cpus.retain(|cpu| cpus.contains(cpu));
+        }
+    }
+
     /// Reads and dirties the next stretch of lines, on the CPU that ran last.
-    pub(super) fn step(&mut self) {
-        let start = self.steps * STEP_BYTES % BUFFER_BYTES;
-        for line in self.buffer[start..][..STEP_BYTES].chunks_exact_mut(STRIDE) {
+    fn step(&mut self) {
+        for line in self.buffer[self.offset..][..STEP_BYTES].chunks_exact_mut(self.line_bytes) {
             line[0] = line[0].wrapping_add(1);
         }
         black_box(&mut self.buffer);
-        self.steps += 1;
+        self.offset = (self.offset + STEP_BYTES) % BUFFER_BYTES;
     }
 
     /// Takes a step on every CPU.
@@ -57,13 +69,6 @@ impl Traffic {
 
 /// Moves this thread to `cpu`, unless that is not allowed.
 fn move_to(cpu: usize) -> bool {
-    if cpu >= libc::CPU_SETSIZE as usize {
-        return false;
-    }
-    // SAFETY: All zeros are an empty set, `cpu` is within its size, and that size is passed on.
-    unsafe {
-        let mut set = mem::zeroed();
-        libc::CPU_SET(cpu, &mut set);
-        libc::sched_setaffinity(0, mem::size_of_val(&set), &set) == 0
-    }
+    let mut set = CpuSet::new();
+    set.set(cpu).is_ok() && sched_setaffinity(Pid::from_raw(0), &set).is_ok()
 }

@@ -2,36 +2,43 @@
 
 //! `uncore top`.
 
-mod gauge;
-mod records;
-mod sampler;
+mod keys;
+mod logs;
 mod screen;
+mod series;
+mod table;
 mod terminal;
 
-use crate::pmu::Pmu;
-use anyhow::{ensure, Result};
-use ratatui::crossterm::event::Event;
-use sampler::{Sample, Sampler};
-use signal_hook::{
-    consts::{SIGINT, SIGQUIT, SIGTERM},
-    iterator::Signals,
+use crate::{
+    measure::{select, Figure, Plan, Reading, Sampler},
+    pmu::Pmu,
+    record::{monotonic, Times},
+    signals::{Signals, ENDINGS},
 };
+use anyhow::{ensure, Result};
+use keys::Key;
+use nix::sys::signal::Signal;
 use std::{
     io::{self, IsTerminal},
     num::NonZeroU64,
     ops::RangeInclusive,
-    sync::mpsc::{self, Receiver},
+    process,
+    sync::mpsc::{self, Receiver, Sender},
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 const INTERVALS: RangeInclusive<f64> = 0.01..=86400.0;
 
+/// How long after a signal a write may go on waiting for its reader.
+const GRACE: Duration = Duration::from_secs(1);
+
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Metrics, groups of them (l2c, scu_cpu0, cci_s3) or events [default: every metric]
+    /// Metrics, groups of them (l2c, cci_s3), events or patterns [default: every metric]
     ///
     /// The fewer there are, the fewer must take turns at the counters.
+    #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// Seconds between samples
     #[arg(short, long, value_name = "SECONDS", default_value = "1", value_parser = interval)]
@@ -39,12 +46,8 @@ pub(crate) struct Options {
     /// Stop after this many samples
     #[arg(short = 'n', long)]
     count: Option<NonZeroU64>,
-    /// Print a line of JSON for each sample
-    #[arg(long)]
-    json: bool,
-    /// Print a line of CSV for each sample
-    #[arg(long, conflicts_with = "json")]
-    csv: bool,
+    #[command(flatten)]
+    logs: logs::Options,
 }
 
 fn interval(text: &str) -> Result<Duration> {
@@ -57,67 +60,146 @@ fn interval(text: &str) -> Result<Duration> {
     Ok(Duration::from_secs_f64(seconds))
 }
 
+/// One interval. The same one is filled again for the next.
+struct Sample {
+    times: Times,
+    /// When the interval began, on the monotonic clock.
+    start: Duration,
+    /// One for each gauge.
+    figures: Vec<Figure>,
+    /// What each of the plan's batches has counted in all the intervals so far.
+    totals: Vec<Reading>,
+}
+
 /// What ends the wait for the next sample.
 enum Wake {
     Quit,
-    Terminal(Event),
+    Resize,
+    Key(Key),
 }
 
-/// Where the samples go. Each method returns whether to go on.
+/// Where the samples go.
 trait View {
+    /// Returns whether to go on.
     fn show(&mut self, sample: &Sample) -> Result<bool>;
 
-    fn react(&mut self, _event: &Event) -> Result<bool> {
+    /// Takes a key, or else a change of size. Returns whether to go on.
+    fn react(&mut self, _key: Option<Key>) -> Result<bool> {
         Ok(true)
+    }
+
+    /// Comes after the last sample, unless there was an error.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
     }
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let pmus = Pmu::required()?;
-    let gauges = gauge::select(&pmus, &options.names)?;
+    let is_live = options.logs.is_empty();
+    let names = match &options.names[..] {
+        [] => pmus.iter().map(|pmu| pmu.name.into()).collect(),
+        names => Vec::from(names),
+    };
+    let gauges = select(
+        &pmus,
+        &names,
+        if is_live {
+            table::has_room_for
+        } else {
+            |_| true
+        },
+    )?;
     ensure!(
-        options.json || options.csv || io::stdout().is_terminal(),
+        !is_live || io::stdout().is_terminal(),
         "the output is not a terminal; use --json or --csv"
     );
 
     let (wake, wakes) = mpsc::channel();
-    let (mut signals, quit) = (Signals::new([SIGINT, SIGQUIT, SIGTERM])?, wake.clone());
-    thread::spawn(move || signals.forever().try_for_each(|_| quit.send(Wake::Quit)));
+    let signals = Signals::hold(ENDINGS.into_iter().chain([Signal::SIGWINCH]))?;
+    let relay = wake.clone();
+    thread::Builder::new().spawn(move || relay_signals(&signals, &relay))?;
 
-    let sampler = Sampler::start(&gauges)?;
-    let mut view: Box<dyn View> = if options.json {
-        Box::new(records::Json(&gauges))
-    } else if options.csv {
-        Box::new(records::Csv::new(&gauges))
-    } else {
-        let screen = screen::Screen::new(&gauges, options.interval);
-        Box::new(terminal::Live::open(screen, wake)?)
-    };
-    watch(options, sampler, &mut *view, &wakes)
+    let plan = Plan::new(&gauges);
+    let sampler = Sampler::start(&plan, None)?;
+    let mut views = options.logs.open(&gauges)?;
+    if is_live {
+        let screen = screen::Screen::new(&plan, options.interval);
+        views.push(Box::new(terminal::Live::open(screen, wake)?));
+    }
+    watch(options, &plan, sampler, &mut views, &wakes)?;
+    views.iter_mut().try_for_each(|view| view.finish())
+}
+
+fn relay_signals(signals: &Signals, wake: &Sender<Wake>) {
+    // Sending fails only once the program is ending anyway.
+    loop {
+        match signals.wait(None).map(|received| received.signal) {
+            Some(Signal::SIGWINCH) => _ = wake.send(Wake::Resize),
+            Some(_) => break,
+            None => {}
+        }
+    }
+    let _ = wake.send(Wake::Quit);
+    thread::sleep(GRACE);
+    terminal::restore_settings();
+    process::exit(0)
 }
 
 fn watch(
     options: &Options,
+    plan: &Plan<'_>,
     mut sampler: Sampler<'_>,
-    view: &mut dyn View,
+    views: &mut [Box<dyn View + '_>],
     wakes: &Receiver<Wake>,
 ) -> Result<()> {
-    let mut due = Instant::now();
+    let mut sample = Sample {
+        times: Times::default(),
+        start: sampler.start,
+        figures: Vec::new(),
+        totals: plan.blank(),
+    };
+    let (mut gains, mut due) = (plan.blank(), sampler.start);
+    let sleep = |timeout: Option<Duration>| wakes.recv_timeout(timeout?).ok();
+
     for _ in 0..options.count.map_or(u64::MAX, NonZeroU64::get) {
         due += options.interval;
-        if due < Instant::now() {
+        let now = monotonic();
+        if due <= now {
             // After a stall, samples in a burst would each cover next to no time.
-            due = Instant::now() + options.interval;
+            due = now + options.interval;
         }
-        while let Ok(wake) = wakes.recv_timeout(due.saturating_duration_since(Instant::now())) {
-            match wake {
-                Wake::Terminal(event) if view.react(&event)? => {}
-                _ => return Ok(()),
+        while let Some(wake) = sampler.wait(Some(due), sleep)? {
+            let goes_on = match wake {
+                Wake::Quit => false,
+                Wake::Resize => each(views, |view| view.react(None))?,
+                Wake::Key(key) => each(views, |view| view.react(Some(key)))?,
+            };
+            if !goes_on {
+                return Ok(());
             }
         }
-        if !view.show(&sampler.sample()?)? {
+
+        gains.copy_from_slice(&sample.totals);
+        sample.times = sampler.read(&mut sample.totals)?;
+        for (gain, total) in gains.iter_mut().zip(&sample.totals) {
+            *gain = total.since(gain);
+        }
+        sample.figures.clear();
+        sample.figures.extend(plan.figures(&gains));
+        if !each(views, |view| view.show(&sample))? {
             break;
         }
+        sample.start = sample.times.monotonic;
     }
     Ok(())
+}
+
+/// Returns whether all want to go on.
+fn each(
+    views: &mut [Box<dyn View + '_>],
+    call: impl Fn(&mut dyn View) -> Result<bool>,
+) -> Result<bool> {
+    let mut views = views.iter_mut();
+    views.try_fold(true, |goes_on, view| Ok(call(&mut **view)? && goes_on))
 }

@@ -2,70 +2,141 @@
 
 //! Takes the terminal over, and gives it back.
 
-use super::{sampler::Sample, screen::Screen, View, Wake};
-use crate::output::COLUMNS;
-use anyhow::{Context, Result};
-use ratatui::{
-    crossterm::{
-        event::{self, Event, KeyCode, KeyModifiers},
-        terminal::window_size,
-    },
-    DefaultTerminal,
+use super::{
+    keys::{self, Key},
+    screen::{Line, Screen},
+    Sample, View, Wake,
 };
-use std::{sync::mpsc::Sender, thread};
+use crate::output::{self, COLUMNS};
+use anyhow::{Context, Result};
+use nix::sys::termios::{cfmakeraw, tcgetattr, tcsetattr, SetArg, Termios};
+use std::{
+    fs::File,
+    io::{self, IsTerminal},
+    mem,
+    os::fd::AsFd,
+    panic,
+    sync::{mpsc::Sender, Mutex},
+    thread,
+};
+use termion::{
+    clear, cursor,
+    screen::{ToAlternateScreen, ToMainScreen},
+    style, terminal_size,
+};
 
 /// The height of a serial console.
 const ROWS: u16 = 24;
 
+/// The keyboard's line and its settings, while those are changed.
+static SAVED: Mutex<Option<(File, Termios)>> = Mutex::new(None);
+
 /// A screen on the terminal, which is restored when this is dropped.
 pub(super) struct Live<'a> {
     screen: Screen<'a>,
-    terminal: DefaultTerminal,
-    _restore: Restore,
-}
-
-struct Restore;
-
-impl Drop for Restore {
-    fn drop(&mut self) {
-        ratatui::restore();
-    }
+    /// The terminal's columns and rows, and what it shows.
+    size: (u16, u16),
+    shown: Vec<Line>,
 }
 
 impl<'a> Live<'a> {
-    /// Sends keys and changes of size to `wake` from now on.
+    /// Sends keys to `wake` from now on.
     pub(super) fn open(screen: Screen<'a>, wake: Sender<Wake>) -> Result<Self> {
-        assume_a_size()?;
-        let restore = Restore;
-        let mut terminal = ratatui::try_init().context("cannot use the terminal")?;
-        // A serial terminal may have no second screen to switch to.
-        ratatui::backend::Backend::clear(terminal.backend_mut())?;
-        thread::spawn(move || {
-            while let Ok(event) = event::read() {
-                wake.send(Wake::Terminal(event))?;
-            }
-            wake.send(Wake::Quit)
-        });
+        Self::take_over(screen, wake).context("cannot use the terminal")
+    }
 
+    fn take_over(screen: Screen<'a>, wake: Sender<Wake>) -> Result<Self> {
+        assume_a_size()?;
+        let keyboard = match io::stdin().is_terminal() {
+            true => io::stdin().as_fd().try_clone_to_owned()?.into(),
+            false => File::open("/dev/tty")?,
+        };
         let mut live = Self {
             screen,
-            terminal,
-            _restore: restore,
+            size: (0, 0),
+            shown: Vec::new(),
         };
+
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            restore();
+            report(panic);
+        }));
+        let mut settings = tcgetattr(&keyboard)?;
+        *SAVED.lock().unwrap() = Some((keyboard.try_clone()?, settings.clone()));
+        cfmakeraw(&mut settings);
+        tcsetattr(&keyboard, SetArg::TCSANOW, &settings)?;
+        output::print(format!("{ToAlternateScreen}{}", cursor::Hide))?;
+
+        thread::Builder::new().spawn(move || {
+            // Sending fails only once the program is ending anyway.
+            keys::read(keyboard, |key| _ = wake.send(Wake::Key(key)));
+            wake.send(Wake::Quit)
+        })?;
         live.draw()?;
         Ok(live)
     }
 
     fn draw(&mut self) -> Result<bool> {
-        self.terminal.draw(|frame| self.screen.draw(frame))?;
-        Ok(true)
+        match self.send_changes() {
+            // One that has hung up is no terminal any more.
+            Err(_) if !io::stdout().is_terminal() => Ok(false),
+            result => result,
+        }
+    }
+
+    /// A serial line is slow, so the lines that are as they were are left alone.
+    fn send_changes(&mut self) -> Result<bool> {
+        let (size, mut text) = (terminal_size()?, String::new());
+        if mem::replace(&mut self.size, size) != size {
+            self.shown.clear();
+            text += clear::All.as_ref();
+        }
+        let width = size.0.into();
+        let lines = self.screen.draw(width, size.1.into());
+        for row in 0..lines.len().max(self.shown.len()) {
+            let line = lines.get(row);
+            if line == self.shown.get(row) {
+                continue;
+            }
+            let (style, least): (&str, _) = match line {
+                Some(Line::Status(_)) => (style::Invert.as_ref(), width),
+                Some(Line::Heading(_)) => (style::Bold.as_ref(), 0),
+                _ => ("", 0),
+            };
+            let (start, line) = (cursor::Goto(1, row as u16 + 1), line.map_or("", Line::text));
+            let (wipe, reset) = (clear::CurrentLine, style::Reset);
+            text += &format!("{start}{wipe}{style}{line:least$.width$}{reset}");
+        }
+        // A terminal with no second screen gives its prompt from here.
+        text += &cursor::Goto(1, lines.len() as u16 + 1).to_string();
+        self.shown = lines;
+        output::print(text)
+    }
+}
+
+impl Drop for Live<'_> {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+fn restore() {
+    restore_settings();
+    // A terminal that has hung up needs none of it.
+    let _ = output::print(format!("{ToMainScreen}{}", cursor::Show));
+}
+
+/// Turns echo back on. This works even while the terminal takes no output.
+pub(super) fn restore_settings() {
+    if let Some((line, settings)) = SAVED.lock().ok().and_then(|mut saved| saved.take()) {
+        let _ = tcsetattr(line, SetArg::TCSANOW, &settings);
     }
 }
 
 /// A serial line has no size until someone gives it one.
-fn assume_a_size() -> Result<()> {
-    let known = window_size().context("cannot use the terminal")?;
-    if known.rows == 0 || known.columns == 0 {
+fn assume_a_size() -> io::Result<()> {
+    if let (0, _) | (_, 0) = terminal_size()? {
         let size = libc::winsize {
             ws_row: ROWS,
             ws_col: COLUMNS,
@@ -84,19 +155,8 @@ impl View for Live<'_> {
         self.draw()
     }
 
-    fn react(&mut self, event: &Event) -> Result<bool> {
-        if let Event::Key(key) = event {
-            let control = key.modifiers.contains(KeyModifiers::CONTROL);
-            match key.code {
-                KeyCode::Char('q') | KeyCode::Esc => return Ok(false),
-                KeyCode::Char('c') if control => return Ok(false),
-                KeyCode::Up | KeyCode::Char('k') => self.screen.scroll(-1),
-                KeyCode::Down | KeyCode::Char('j') => self.screen.scroll(1),
-                KeyCode::PageUp => self.screen.scroll(-self.screen.page()),
-                KeyCode::PageDown | KeyCode::Char(' ') => self.screen.scroll(self.screen.page()),
-                _ => {}
-            }
-        }
-        self.draw()
+    fn react(&mut self, key: Option<Key>) -> Result<bool> {
+        let goes_on = key.is_none_or(|key| self.screen.press(key));
+        Ok(goes_on && self.draw()?)
     }
 }

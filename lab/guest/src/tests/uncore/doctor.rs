@@ -2,9 +2,9 @@
 
 //! `uncore doctor`, on sound boards and on each fault that it names.
 //!
-//! Emulated CPUs have no caches, so offered traffic stands in for the doctor's own.
+//! In most, synthetic traffic stands in for the doctor's own, which is slow to simulate.
 
-use super::traffic;
+use super::{mounts::claim_compatible, traffic};
 use crate::{
     guest::{
         kernel,
@@ -16,6 +16,7 @@ use crate::{
 };
 use serde_json::Value;
 use std::{
+    fs,
     os::unix::process::CommandExt,
     process::Command,
     time::{Duration, Instant},
@@ -92,7 +93,10 @@ fn doctor_under_traffic(lab: &Lab) -> Findings {
 }
 
 pub(super) fn uncore_doctor_passes_a_sound_board(lab: &Lab) {
-    let findings = doctor_under_traffic(lab);
+    assert_sound(lab, &doctor_under_traffic(lab));
+}
+
+fn assert_sound(lab: &Lab, findings: &Findings) {
     findings.assert_faults(&[]);
     for pmu in lab.pmus() {
         let all = format!("All {} counters count", pmu.full_set().len());
@@ -108,6 +112,11 @@ pub(super) fn uncore_doctor_passes_a_sound_board(lab: &Lab) {
         findings.count("untested", &["interrupt: Counters 0, 1"]),
         l2cs
     );
+}
+
+/// As in `make shell`: the simulated caches turn the doctor's own accesses into events.
+pub(super) fn uncore_doctor_passes_on_its_own_traffic(lab: &Lab) {
+    assert_sound(lab, &doctor());
 }
 
 pub(super) fn uncore_doctor_calls_absent_interrupts_untested(lab: &Lab) {
@@ -141,13 +150,14 @@ pub(super) fn uncore_doctor_names_a_missing_module(lab: &Lab) {
     doctor_under_traffic(lab).assert_faults(&[&["module:", &format!("`modprobe {module}`")]]);
 }
 
-pub(super) fn uncore_doctor_names_the_c_driver(lab: &Lab) {
+pub(super) fn uncore_doctor_tells_what_the_c_driver_lacks(lab: &Lab) {
     let option = match lab.pmus().any(|pmu| pmu.part.is_cci()) {
         true => "CONFIG_ARM_CCI_PMU",
         false => "CONFIG_CACHE_L2X0_PMU",
     };
     let findings = doctor_under_traffic(lab);
-    findings.assert_faults(&[&["c-driver:", option]]);
+    findings.assert_faults(&[]);
+    assert_eq!(findings.count("ok", &["c-driver:", "would add", option]), 1);
     assert_eq!(findings.count("ok", &["events:"]), 1);
     assert_eq!(findings.count("untested", &["interrupt:"]), 1);
 }
@@ -189,6 +199,45 @@ pub(super) fn uncore_doctor_names_a_low_niden(lab: &Lab) {
         usize::from(cci.part.is_cci400())
     );
     assert_eq!(findings.count("untested", &["counters:"]), 1);
+}
+
+pub(super) fn uncore_doctor_gives_the_zynqmp_its_own_cure(lab: &Lab) {
+    lab.cci().model.set(Setting::Niden, 0);
+    assert_eq!(doctor_under_traffic(lab).count("fault", &["0xfd5e0040"]), 0);
+    claim_compatible("", "xlnx,zynqmp-zcu102 xlnx,zynqmp");
+    doctor().assert_faults(&[&["niden:", "bit 1 of the register at 0xfd5e0040"]]);
+}
+
+pub(super) fn uncore_doctor_proves_every_line_under_slow_traffic(lab: &Lab) {
+    let cci = lab.cci();
+    cci.model.set_rate(0x00, 1_000_000);
+    let findings = doctor();
+    findings.assert_faults(&[]);
+    assert_eq!(findings.count("ok", &["> works"]), cci.spis.len());
+}
+
+pub(super) fn uncore_doctor_finds_an_l2_by_each_compatible(lab: &Lab) {
+    kernel::unload(lab.l2c().module()).unwrap();
+    claim_compatible("cache-controller@1e00a000", "brcm,bcm11351-a2-pl310-cache");
+    doctor().assert_faults(&[&["module:", "`modprobe arm_l2c_pmu`"]]);
+}
+
+/// This driver takes any device that it is told to, as an EDAC driver takes its own.
+pub(super) fn uncore_doctor_names_another_driver_on_the_node(lab: &Lab) {
+    const DEVICE: &str = "1e00a000.cache-controller";
+    let write = |file: &str, text| fs::write(format!("/sys/bus/platform/{file}"), text).unwrap();
+    let forced = format!("devices/{DEVICE}/driver_override");
+    lab.l2c().reload(|_| {
+        write(&forced, "simple-pm-bus");
+        write("drivers_probe", DEVICE);
+    });
+    let findings = doctor();
+    write("drivers/simple-pm-bus/unbind", DEVICE);
+    write(&forced, "\n");
+    findings.assert_faults(&[&[
+        "other-driver:",
+        "The driver simple-pm-bus has /cache-controller",
+    ]]);
 }
 
 pub(super) fn uncore_doctor_names_an_empty_port(lab: &Lab) {

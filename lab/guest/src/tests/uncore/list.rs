@@ -2,6 +2,7 @@
 
 //! `perf list` and `uncore list`.
 
+use super::mounts::claim_compatible;
 use crate::guest::{
     perf,
     uncore::{self, finish, items, parse},
@@ -93,21 +94,51 @@ pub(super) fn uncore_list_gives_strings_that_an_unpatched_perf_counts(lab: &Lab)
     }
 }
 
-pub(super) fn uncore_list_filters_by_name_and_description(_: &Lab) {
-    let expected = "\
+pub(super) fn uncore_list_filters_by_name_and_description(lab: &Lab) {
+    let encoding = lab.l2c().read("events/co");
+    let expected = format!(
+        "\
 l2c_310: L2C-310
 
 Events, for perf stat -a -e:
   l2c_310/co/
-      Lines evicted [lines; config=0x1]
+      Lines evicted [lines; {encoding}]
 
-Metrics, for uncore top and perf stat -a -M:
+Metrics, for uncore and perf stat -a -M:
   l2c_eviction_bandwidth
       Lines evicted, at 32 bytes each [MB/s]
-";
+"
+    );
     assert_eq!(uncore::run("list EVICT").success(), expected);
     let by_name = uncore::run("list drreq").success();
     assert_eq!(by_name.matches("l2c_310/").count(), 1, "{by_name}");
+}
+
+pub(super) fn uncore_names_the_ports_of_known_chips(lab: &Lab) {
+    let heading = || {
+        uncore::run("list reads")
+            .success()
+            .lines()
+            .next()
+            .unwrap()
+            .to_owned()
+    };
+    if !lab.cci().part.is_cci400() {
+        // Its devicetree has no cci-control-port.
+        assert_eq!(heading(), "CCI_500: CCI-500");
+        claim_compatible("", "pine64,rockpro64 rockchip,rk3399");
+        assert_eq!(
+            heading(),
+            "CCI_500: CCI-500, Cortex-A53 on s0, Cortex-A72 on s1"
+        );
+        let record = uncore::measure("cortex-a72", || {});
+        assert_eq!(record["figures"][0]["name"], "cci_s1_reads");
+        return;
+    }
+    assert_eq!(heading(), "CCI_400: CCI-400 r0, CPU 0 on s3, CPU 1 on s4");
+    claim_compatible("", "hardkernel,odroid-xu4 samsung,exynos5800");
+    let expected = "CCI_400: CCI-400 r0, Cortex-A7 (CPU 0) on s3, Cortex-A15 (CPU 1) on s4";
+    assert_eq!(heading(), expected);
 }
 
 pub(super) fn uncore_suggests_a_name_for_a_mistyped_one(_: &Lab) {

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! The figures of `perf stat -M` and of `uncore top`.
+//! The figures of `perf stat -M`, `uncore top` and `uncore stat`.
 
 use super::traffic::{self, assert_metrics, assert_near, Metrics};
 use crate::{
     guest::{
         perf, sleep_ms,
         uncore::{self, items, parse},
-        Lab,
+        Lab, Pmu,
     },
     models::Setting,
 };
@@ -53,6 +53,37 @@ pub(super) fn uncore_top_metrics_follow_from_the_traffic(lab: &Lab) {
     assert_metrics(&metrics(&sample("")), &expected);
 }
 
+pub(super) fn uncore_stat_metrics_follow_from_the_traffic(lab: &Lab) {
+    let expected = traffic::offer_everywhere(lab);
+    let names = Vec::from_iter(lab.pmus().filter(Pmu::exists).map(|pmu| pmu.name())).join(",");
+    let record = uncore::measure(&format!("--passes {names}"), || sleep_ms(100));
+    let figures = items(&record["figures"]);
+    assert_metrics(&metrics(figures), &expected);
+    for figure in figures {
+        let is_guess =
+            figure["pmu"].as_str().unwrap().starts_with("CCI_400") && figure["unit"] == "MB/s";
+        assert!(
+            figure["coverage"] == 1.0 && figure["estimate"] == is_guess,
+            "{figure}"
+        );
+    }
+}
+
+pub(super) fn uncore_top_keeps_a_share_within_0_and_100(lab: &Lab) {
+    let model = lab.l2c().model;
+    for config in [2, 3] {
+        model.set_rate(config, 1_000_000_000);
+    }
+    let text = uncore::run("top --json -i 0.01 -n 100 l2c_read_*_rate").success();
+    for record in text.lines().map(parse) {
+        let [hits, misses] = [0, 1].map(|n| record["figures"][n]["value"].as_f64().unwrap());
+        assert!(
+            (99.0..=100.0).contains(&hits) && (0.0..1.0).contains(&misses),
+            "{record}"
+        );
+    }
+}
+
 pub(super) fn uncore_top_marks_only_multiplexed_figures(lab: &Lab) {
     traffic::offer(lab);
     // The first two need the same two counters, and the third needs two more.
@@ -84,7 +115,8 @@ pub(super) fn uncore_top_gives_event_rates_as_csv(lab: &Lab) {
     let text = uncore::run(&format!("top --csv -n 3 -i 0.5 {names}")).success();
     let (header, records) = text.split_once('\n').unwrap();
     let expected = "time,cluster1_reads [/s],cluster1_reads coverage,\
-                    \"si_wrq_hs_any,source=3 [/s]\",\"si_wrq_hs_any,source=3 coverage\"";
+                    \"si_wrq_hs_any,source=3 [/s]\",\"si_wrq_hs_any,source=3 coverage\",\
+                    unix_time,monotonic_time";
     assert_eq!(header, expected);
 
     assert_eq!(records.lines().count(), 3);
@@ -96,7 +128,7 @@ pub(super) fn uncore_top_gives_event_rates_as_csv(lab: &Lab) {
         assert!((fields[0] - time).abs() < 0.1, "{record}");
         assert_near(record, fields[1], 50e6);
         assert_near(record, fields[3], 16e6);
-        assert_eq!((fields[2], fields[4], fields.len()), (1.0, 1.0, 5));
+        assert_eq!((fields[2], fields[4], fields.len()), (1.0, 1.0, 7));
     }
 }
 
@@ -115,4 +147,11 @@ pub(super) fn uncore_list_and_top_work_with_mainline(lab: &Lab) {
         super::list::assert_lists_sysfs(&pmu, &listing["events"]);
     }
     uncore_top_metrics_follow_from_the_traffic(lab);
+
+    // Its drivers have neither of these.
+    let (name, rate) = match lab.pmus().any(|pmu| pmu.part.is_cci()) {
+        true => ("cluster1_reads", 50e6),
+        false => ("llc-load-misses", 5e6),
+    };
+    assert_near(name, metrics(&sample(name))[name].0, rate);
 }

@@ -36,11 +36,12 @@ fn tables(block: Block, heading: [&str; 4], sections: fn(&Part) -> Vec<Section>)
     while let Some((_, parts)) = owners.first().cloned() {
         text += &format!("\n.. list-table:: {}\n", parts.join(", "));
         text += "   :header-rows: 1\n\n";
-        let shared = owners.extract_if(.., |(_, others)| *others == parts);
+        let shared: Vec<_>;
+        (shared, owners) = owners.into_iter().partition(|(_, others)| *others == parts);
         let heading = heading.map(String::from);
         for row in [heading]
             .into_iter()
-            .chain(shared.flat_map(|(rows, _)| rows))
+            .chain(shared.into_iter().flat_map(|(rows, _)| rows))
         {
             text += &format!("   * - {}\n", row.join("\n     - "));
         }
@@ -72,6 +73,7 @@ fn metric_sections(part: &Part) -> Vec<Section> {
             Scope::Block => Some(text),
             Scope::Cpu(0) => Some(text.replace("cpu0", "cpuN")),
             Scope::SlavePort(0) => Some(text.replace("_s0_", "_sN_")),
+            Scope::MasterPort(0) => Some(text.replace("_m0_", "_mN_")),
             _ => None,
         };
         let expression = formula.expression(|term| term.event.into());

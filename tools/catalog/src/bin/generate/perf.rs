@@ -99,7 +99,7 @@ fn metric(part: &Part, metric: &Metric) -> JsonMetric {
             Scope::Block => block.into(),
             _ => format!("{block};{}", metric.group),
         },
-        metric_expr: metric.formula.expression(spell),
+        metric_expr: metric.formula.bounded_expression(spell),
         scale_unit: format!("{}{}", scale.factor, scale.unit),
         brief_description: metric.description,
         unit: block,

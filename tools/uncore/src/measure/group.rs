@@ -6,6 +6,7 @@
 
 use crate::{pmu::Pmu, system};
 use std::{
+    array,
     fs::File,
     io::{self, ErrorKind, Read},
     mem,
@@ -18,6 +19,10 @@ const FORMAT_GROUP: u64 = 1 << 3;
 const ATTR_DISABLED: u64 = 1 << 0;
 const FLAG_FD_CLOEXEC: libc::c_ulong = 1 << 3;
 const IOC_ENABLE: libc::Ioctl = 0x2400;
+const IOC_DISABLE: libc::Ioctl = 0x2401;
+
+/// No block has more counters.
+const MOST_EVENTS: usize = 8;
 
 /// The first version of `struct perf_event_attr`.
 #[derive(Default)]
@@ -39,12 +44,24 @@ pub(crate) struct Group {
 }
 
 /// The totals of a group.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Reading {
     pub(crate) enabled_ns: u64,
     /// The part of that time for which it had counters.
     pub(crate) running_ns: u64,
-    pub(crate) counts: Vec<u64>,
+    /// In the order of opening, and then zeros.
+    pub(crate) counts: [u64; MOST_EVENTS],
+}
+
+impl Reading {
+    /// What has been added since `earlier`.
+    pub(crate) fn since(&self, earlier: &Self) -> Self {
+        Self {
+            enabled_ns: self.enabled_ns.saturating_sub(earlier.enabled_ns),
+            running_ns: self.running_ns.saturating_sub(earlier.running_ns),
+            counts: array::from_fn(|n| self.counts[n].saturating_sub(earlier.counts[n])),
+        }
+    }
 }
 
 impl Group {
@@ -79,22 +96,36 @@ impl Group {
     /// Opens the events and starts them.
     pub(crate) fn start(pmu: &Pmu, configs: &[u64]) -> io::Result<Self> {
         let group = Self::open(pmu, configs)?;
-        // SAFETY: This request takes no pointer.
-        match unsafe { libc::ioctl(group.events[0].as_raw_fd(), IOC_ENABLE, 0) } {
-            0 => Ok(group),
+        group.request(IOC_ENABLE).map(|()| group)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.events.len()
+    }
+
+    /// Takes the events off their counters for an instant.
+    pub(crate) fn restart(&self) -> io::Result<()> {
+        self.request(IOC_DISABLE)?;
+        self.request(IOC_ENABLE)
+    }
+
+    fn request(&self, request: libc::Ioctl) -> io::Result<()> {
+        // SAFETY: Neither of this file's requests takes a pointer.
+        match unsafe { libc::ioctl(self.events[0].as_raw_fd(), request, 0) } {
+            0 => Ok(()),
             _ => Err(io::Error::last_os_error()),
         }
     }
 
     pub(crate) fn read(&self) -> io::Result<Reading> {
         // The number of events and the two times come before the counts.
-        let mut words = vec![[0; 8]; 3 + self.events.len()];
-        (&self.events[0]).read_exact(words.as_flattened_mut())?;
-        let words: Vec<_> = words.into_iter().map(u64::from_ne_bytes).collect();
+        let mut words = [[0; 8]; 3 + MOST_EVENTS];
+        (&self.events[0]).read_exact(words[..3 + self.events.len()].as_flattened_mut())?;
+        let [_, enabled_ns, running_ns, counts @ ..] = words.map(u64::from_ne_bytes);
         Ok(Reading {
-            enabled_ns: words[1],
-            running_ns: words[2],
-            counts: words[3..].into(),
+            enabled_ns,
+            running_ns,
+            counts,
         })
     }
 }
