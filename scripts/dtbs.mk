@@ -4,12 +4,14 @@
 
 DTBS_OUT ?= out/dts
 
+# A distribution's headers come without dtc.
+SYSTEM_DTC = $(or $(shell command -v dtc), \
+	$(error $(KDIR) has no dtc: run "make scripts_dtc" there, or install device-tree-compiler))
+
 .PHONY: dtbs
 dtbs: ## Build the overlays and the merged board DTBs in out/dts (needs KDIR)
-	$(if $(KDIR),,$(error Set KDIR to a configured kernel build))
-	$(if $(wildcard $(KDIR)/scripts/dtc/fdtoverlay),, \
-		$(error $(KDIR) has no devicetree tools: run "make scripts_dtc" there))
-	$(if $(wildcard $(KDIR)/arch/arm/boot/dts/Makefile $(KDIR)/source/arch/arm/boot/dts/Makefile),, \
-		$(error $(KDIR) has no board sources: dtbs needs a whole kernel tree))
-	@mkdir -p $(DTBS_OUT)
-	$(MAKE) -C $(KDIR) M=$(CURDIR)/dts MO=$(abspath $(DTBS_OUT)) ./
+	+@$(call need-kdir,Makefile,defconfig) $(call need-plain,DTBS_OUT) \
+		$(MAKE) -C $(call path,$(KDIR)) M=$(call path,$(CURDIR)/dts) \
+		MO=$(call path,$(abspath $(call untilde,$(DTBS_OUT)))) \
+		$(if $(wildcard $(KDIR)/scripts/dtc/dtc),,DTC=$(call path,$(SYSTEM_DTC))) \
+		DTC_INCLUDE='$$(or $$(wildcard $$(srctree)/scripts/dtc/include-prefixes),$$(srctree)/include)' ./

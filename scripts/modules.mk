@@ -2,18 +2,28 @@
 #
 # The ordinary out-of-tree build. ARCH=, LLVM=, MO= and the like go on to Kbuild.
 
-KBUILD = $(if $(KDIR),,$(error Set KDIR to a configured Linux 7.3 build)) \
-	$(if $(wildcard $(KDIR)/include/config/auto.conf),, \
-		$(error $(KDIR) is not a configured kernel build: run "make modules_prepare" there)) \
-	$(MAKE) -C '$(KDIR)' M='$(CURDIR)' $(if $(MO),MO='$(abspath $(MO))')
+DEB_OUT ?= out
 
-.PHONY: modules modules_install clean
+NEED_BUILD = $(call need-kdir,include/config/auto.conf,modules_prepare) \
+	$(call need-plain,CURDIR) $(call need-plain,MO)
+KBUILD = $(MAKE) -C $(call path,$(KDIR)) M=$(call path,$(CURDIR)) \
+	$(if $(MO),MO=$(call path,$(abspath $(call untilde,$(MO)))))
 
-modules: ## Build the modules for the kernel in KDIR (ARCH=, LLVM=, MO=)
-	+@$(KBUILD) modules
+# Some distributions leave Rust's metadata out of their headers.
+REMAKE_METADATA = $(and $(KERNEL_SRC),$(if $(wildcard $(KDIR)/rust/libkernel.rmeta),,y))
+METADATA = $(INSTALLER) metadata $(call path,$(KDIR)) $(call path,$(KERNEL_SRC)) $(call path,$(CACHE))
+
+.PHONY: modules modules_install clean deb
+
+modules: ## Build the modules for the kernel in KDIR (ARCH=, LLVM=, MO=, KERNEL_SRC=)
+	+@$(NEED_BUILD) metadata=$(if $(REMAKE_METADATA),$$($(METADATA))) && \
+		$(KBUILD) ARM_UNCORE_METADATA="$$metadata" modules
 
 modules_install: $(filter modules,$(MAKECMDGOALS)) ## Install them (needs KDIR; INSTALL_MOD_PATH=)
-	+@$(KBUILD) modules_install
+	+@$(NEED_BUILD) $(KBUILD) modules_install
 
 clean: ## Remove what "make modules" built (needs KDIR)
-	+@$(KBUILD) clean
+	+@$(NEED_BUILD) $(KBUILD) clean
+
+deb: modules ## Build a Debian package for the kernel in KDIR, in out (as for modules)
+	+@$(INSTALLER) deb $(call path,$(KDIR)) $(call path,$(DEB_OUT))

@@ -1,26 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! A change to one file of a kernel tree, and its inverse.
-//!
-//! A change is undone by its inverse, not from a backup, so that what others have done to the
-//! file since then is kept.
+//! A change to one file of a kernel tree.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure, Context, Result};
 use diffy::Patch;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 /// A file's text, or `None` if there is no such file.
 pub(crate) type Text = Option<String>;
 
-#[derive(PartialEq, Serialize, Deserialize)]
-pub(crate) struct Change {
-    pub(crate) path: PathBuf,
-    edit: Edit,
+/// Some files of a kernel tree.
+pub(crate) type Files = BTreeMap<PathBuf, Text>;
+
+/// Replaces the text of the file `path` with what `edit` makes of it.
+pub(crate) fn edit_file(
+    files: &mut Files,
+    path: &Path,
+    edit: impl FnOnce(Text) -> Result<Text>,
+) -> Result<()> {
+    let text = files.entry(path.into()).or_default();
+    *text = edit(text.take()).with_context(|| path.display().to_string())?;
+    Ok(())
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+/// The first format of the record is a list of these, so their names must stay.
+#[derive(Deserialize)]
+pub(crate) struct Change {
+    pub(crate) path: PathBuf,
+    pub(crate) edit: Edit,
+}
+
+#[derive(Deserialize)]
 pub(crate) enum Edit {
     Create(String),
     Line(Place, String),
@@ -28,7 +41,7 @@ pub(crate) enum Edit {
 }
 
 /// Where a line goes.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 pub(crate) enum Place {
     End,
     /// Inside a Kconfig file's outermost menu.
@@ -52,7 +65,11 @@ impl Change {
         Ok(Self::new(path, Edit::Patch(patch)))
     }
 
-    pub(crate) fn apply(&self, text: Text) -> Result<Text> {
+    pub(crate) fn apply(&self, files: &mut Files) -> Result<()> {
+        edit_file(files, &self.path, |text| self.applied(text))
+    }
+
+    fn applied(&self, text: Text) -> Result<Text> {
         Ok(Some(match (&self.edit, text) {
             (Edit::Create(ours), None) => ours.clone(),
             (Edit::Create(_), Some(_)) => bail!("it exists already, and is not ours to replace"),
@@ -68,32 +85,6 @@ impl Change {
                 diffy::apply(&text, &Patch::from_str(patch)?).context("our patch does not fit")?
             }
         }))
-    }
-
-    /// A change that is not there is no error: a run may have been cut short, or the tree reset.
-    pub(crate) fn undo(&self, text: Text) -> Result<Text> {
-        let Some(text) = text else { return Ok(None) };
-        Ok(match &self.edit {
-            Edit::Create(ours) => {
-                ensure!(
-                    text == *ours,
-                    "it was edited after the install; move it away to keep the edits"
-                );
-                None
-            }
-            Edit::Line(_, ours) => {
-                let lines = text.split_inclusive('\n');
-                Some(lines.filter(|l| l.trim_end() != ours).collect())
-            }
-            Edit::Patch(patch) => {
-                let patch = Patch::from_str(patch)?;
-                match diffy::apply(&text, &patch.reverse()) {
-                    Ok(original) => Some(original),
-                    Err(_) if diffy::apply(&text, &patch).is_ok() => Some(text),
-                    Err(_) => bail!("it was edited where our patch lies; revert that edit first"),
-                }
-            }
-        })
     }
 }
 

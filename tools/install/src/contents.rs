@@ -5,6 +5,10 @@
 use crate::item::Item::{self, *};
 use crate::item::Place::*;
 
+/// Where the project's `Kbuild` and `Kconfig` go.
+pub(crate) const KBUILD: &str = "drivers/perf/arm_uncore/Makefile.include";
+pub(crate) const KCONFIG: &str = "drivers/perf/arm_uncore/Kconfig";
+
 const DTS_RULES: &str = "include $(srctree)/arch/arm/boot/dts/Makefile.arm_uncore";
 
 /// Sources are relative to the project, and destinations to the kernel tree.
@@ -13,10 +17,10 @@ pub(crate) const CONTENTS: &[Item] = &[
     CopyInto("drivers/perf/arm_*", "drivers/perf"),
     CopyAs("kunit", "drivers/perf/arm_uncore_kunit"),
     CopyAs("lab/models/src/registers", "drivers/perf/arm_uncore_kunit/models"),
-    CopyAs("Kbuild", "drivers/perf/Makefile.arm_uncore"),
-    CopyAs("Kconfig", "drivers/perf/Kconfig.arm_uncore"),
-    Line("drivers/perf/Makefile", End, "include $(srctree)/drivers/perf/Makefile.arm_uncore"),
-    Line("drivers/perf/Kconfig", EndOfMenu, "source \"drivers/perf/Kconfig.arm_uncore\""),
+    CopyAs("Kbuild", KBUILD),
+    CopyAs("Kconfig", KCONFIG),
+    Line("drivers/perf/Makefile", End, "include $(srctree)/drivers/perf/arm_uncore/Makefile.include"),
+    Line("drivers/perf/Kconfig", EndOfMenu, "source \"drivers/perf/arm_uncore/Kconfig\""),
     CopyInto("configs/*.config", "kernel/configs"),
 
     CopyAs("dts/Kbuild", "arch/arm/boot/dts/Makefile.arm_uncore"),

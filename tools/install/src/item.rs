@@ -28,7 +28,7 @@ pub(crate) enum Item {
 /// A checkout or an unpacked archive of this project.
 pub(crate) struct Project {
     root: PathBuf,
-    /// The names of build products, which may lie among the sources.
+    /// The names of build products and editors' files, which may lie among the sources.
     ignored: Vec<Pattern>,
 }
 
@@ -42,7 +42,15 @@ impl Project {
         Ok(Self { root, ignored })
     }
 
-    pub(crate) fn changes(&self, item: &Item) -> Result<Vec<Change>> {
+    pub(crate) fn changes(&self, items: &[Item]) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for item in items {
+            changes.extend(self.changes_of(item)?);
+        }
+        Ok(changes)
+    }
+
+    fn changes_of(&self, item: &Item) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
         match *item {
             Item::CopyAs(from, to) => {
@@ -76,14 +84,21 @@ impl Project {
 
     fn matches(&self, pattern: &str) -> Result<Vec<PathBuf>> {
         let root = Pattern::escape(&self.root.to_string_lossy());
-        let paths: Vec<_> = glob::glob(&format!("{root}/{pattern}"))?.collect::<Result<_, _>>()?;
+        let paths = glob::glob(&format!("{root}/{pattern}"))?;
+        let mut paths: Vec<_> = paths.collect::<Result<_, _>>()?;
+        paths.retain(|path| self.is_source(path));
         ensure!(!paths.is_empty(), "the project has no {pattern}");
         Ok(paths)
     }
 
+    fn is_source(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_hidden = name.starts_with('.') && name != ".kunitconfig";
+        !is_hidden && !self.ignored.iter().any(|pattern| pattern.matches(&name))
+    }
+
     fn copy(&self, from: &Path, to: &Path, changes: &mut Vec<Change>) -> Result<()> {
-        let name = from.file_name().unwrap_or_default().to_string_lossy();
-        if self.ignored.iter().any(|pattern| pattern.matches(&name)) {
+        if !self.is_source(from) {
             return Ok(());
         }
         if !from.is_dir() {

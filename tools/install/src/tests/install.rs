@@ -1,102 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! The installer on a miniature project and kernel. The lab runs it on the real ones.
-
-use std::collections::BTreeMap;
-use std::fs;
-use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::os::unix::fs::{chown, symlink, MetadataExt};
 use std::sync::Barrier;
 use std::thread;
 
-use tempfile::TempDir;
-
-use crate::item::{Item, Place};
-use crate::{install_items, uninstall, Result};
-
-const ITEMS: &[Item] = &[
-    Item::CopyInto("drivers/*", "drivers/perf"),
-    Item::Line("drivers/perf/Makefile", Place::End, "ours"),
-    Item::Line("drivers/perf/Kconfig", Place::EndOfMenu, "ours"),
-    Item::Patches("*.patch"),
-    Item::Manual("Documentation"),
-];
-
-const MAKEFILE: &str = "linux/drivers/perf/Makefile";
-const DRIVER: &str = "linux/drivers/perf/pmu/src/pmu.rs";
-const BUS: &str = "linux/bus.c";
-const INDEX: &str = "linux/Documentation/index.rst";
-
-const FILES: &[(&str, &str)] = &[
-    ("ours/.gitignore", "# Build products\n\n*.o\n"),
-    ("ours/drivers/pmu/src/pmu.rs", "driver\n"),
-    ("ours/drivers/pmu/pmu.o", "object\n"),
-    ("ours/Documentation/page.rst", "page\n"),
-    ("ours/Documentation/index.rst", "our own index\n"),
-    (
-        "ours/bus.patch",
-        "Why.\n\n--- a/bus.c\n+++ b/bus.c\n@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n",
-    ),
-    ("linux/Makefile", "VERSION = 7\nPATCHLEVEL = 3\n"),
-    ("linux/drivers/perf/Kconfig", "menu\nendmenu\n"),
-    (MAKEFILE, "theirs\n"),
-    (BUS, "a\nb\nc\n"),
-    (INDEX, ".. toctree::\n\n   theirs\n\nText\n\n   quote\n"),
-];
-
-struct Fixture(TempDir);
-
-impl Fixture {
-    fn new() -> Self {
-        let fixture = Self(TempDir::new().unwrap());
-        for (path, text) in FILES {
-            fixture.write(path, text);
-        }
-        fixture
-    }
-
-    fn installed() -> Self {
-        let fixture = Self::new();
-        fixture.install().unwrap();
-        fixture
-    }
-
-    fn path(&self, path: &str) -> PathBuf {
-        self.0.path().join(path)
-    }
-
-    fn write(&self, path: &str, text: &str) {
-        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
-        fs::write(self.path(path), text).unwrap();
-    }
-
-    fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.path(path)).unwrap()
-    }
-
-    fn install(&self) -> Result<usize> {
-        install_items(ITEMS, &self.path("ours"), &self.path("linux"))
-    }
-
-    fn uninstall(&self) -> Result<usize> {
-        uninstall(&self.path("linux"))
-    }
-
-    /// Every file and folder of the kernel, with its text.
-    fn kernel(&self) -> BTreeMap<PathBuf, Option<String>> {
-        let paths = glob::glob(self.path("linux/**/*").to_str().unwrap()).unwrap();
-        let entry = |path: PathBuf| (path.clone(), fs::read_to_string(path).ok());
-        paths.map(|path| entry(path.unwrap())).collect()
-    }
-
-    #[track_caller]
-    fn assert_refused(&self, action: fn(&Self) -> Result<usize>, reason: &str) {
-        let before = self.kernel();
-        let error = format!("{:#}", action(self).unwrap_err());
-        assert!(error.contains(reason), "{error}");
-        assert_eq!(self.kernel(), before);
-    }
-}
+use super::*;
 
 #[test]
 fn install_puts_each_kind_of_item_in_its_place() {
@@ -117,7 +25,11 @@ fn install_puts_each_kind_of_item_in_its_place() {
 fn second_install_touches_no_file() {
     let f = Fixture::installed();
     let stamps = || -> Vec<_> {
-        let files = f.kernel().into_keys().map(|path| path.metadata().unwrap());
+        let files = f
+            .kernel()
+            .into_keys()
+            .map(|path| f.path("linux").join(path));
+        let files = files.map(|path| path.metadata().unwrap());
         files.map(|m| (m.ino(), m.modified().unwrap())).collect()
     };
     let before = stamps();
@@ -138,13 +50,11 @@ fn uninstall_restores_the_tree() {
 #[test]
 fn tree_that_does_not_fit_is_refused_untouched() {
     for (path, text, reason) in [
-        ("linux/Makefile", "VERSION = 7\nPATCHLEVEL = 30\n", "7.30"),
+        ("linux/Makefile", "VERSION = 6\nPATCHLEVEL = 30\n", "6.30"),
         (BUS, "a\nx\nc\n", "bus.c: our patch does not fit"),
         (DRIVER, "theirs\n", "pmu.rs: it exists already"),
-        (MAKEFILE, "ours\n", "has `ours` already"),
         ("linux/drivers/perf/Kconfig", "config\n", "no menu"),
         (INDEX, "Text\n", "no table of contents"),
-        ("linux/.arm-uncore.json", "[", ".arm-uncore.json"),
     ] {
         let f = Fixture::new();
         f.write(path, text);
@@ -157,8 +67,12 @@ fn folder_that_is_no_source_tree_is_refused() {
     let f = Fixture::new();
     fs::rename(f.path("linux/drivers"), f.path("drivers")).unwrap();
     f.assert_refused(Fixture::install, "not a kernel source tree");
-    fs::create_dir(f.path("linux/source")).unwrap();
-    f.assert_refused(Fixture::install, "build folder");
+    symlink(f.path(""), f.path("linux/source")).unwrap();
+    assert!(f
+        .install()
+        .unwrap_err()
+        .to_string()
+        .contains("build folder"));
 }
 
 #[test]
@@ -230,5 +144,63 @@ fn runs_at_the_same_time_take_turns() {
     for _ in 0..50 {
         assert_eq!(at_once(Fixture::uninstall), stock);
         assert_eq!(at_once(Fixture::install), installed);
+    }
+}
+
+#[test]
+fn later_series_is_tried() {
+    let f = Fixture::new();
+    f.set_series(&format!("{SERIES}0"));
+    f.install().unwrap();
+    assert_eq!(f.read(DRIVER), "driver\n");
+}
+
+#[test]
+fn editors_files_among_the_sources_stay_out() {
+    let f = Fixture::installed();
+    for name in [
+        ".pmu.rs.swp",
+        "pmu.rs~",
+        "#pmu.rs#",
+        "pmu.rs.orig",
+        ".DS_Store",
+    ] {
+        fs::write(f.path("ours/drivers/pmu/src").join(name), b"\xff").unwrap();
+    }
+    symlink("user@host.1", f.path("ours/.#bus.patch")).unwrap();
+    assert_eq!(f.install().unwrap(), 0);
+}
+
+#[test]
+fn what_a_killed_run_left_is_cleared() {
+    let (stock, f) = (Fixture::new(), Fixture::installed());
+    fs::remove_file(f.path(DRIVER)).unwrap();
+    f.write("linux/.arm-uncore.tmp", "half");
+    f.write("linux/Documentation/.arm-uncore.tmp", "half");
+    fs::create_dir(f.path("linux/drivers/perf/pmu/.arm-uncore.tmp")).unwrap();
+    f.uninstall().unwrap();
+    assert_eq!(f.kernel(), stock.kernel());
+}
+
+/// Only root can write to another's tree. For anyone else, this shows that the owner stays theirs.
+#[test]
+fn files_belong_to_the_trees_owner_whoever_installs() {
+    let f = Fixture::new();
+    let paths = || {
+        f.kernel()
+            .into_keys()
+            .map(|path| f.path("linux").join(path))
+    };
+    let owner = |path: PathBuf| path.metadata().map(|m| (m.uid(), m.gid())).unwrap();
+    let mut theirs = owner(f.path("linux"));
+    if theirs.0 == 0 {
+        theirs = (1234, 5678);
+        for path in paths().chain([f.path("linux")]) {
+            chown(path, Some(theirs.0), Some(theirs.1)).unwrap();
+        }
+    }
+    for action in [Fixture::install, Fixture::uninstall] {
+        action(&f).unwrap();
+        paths().for_each(|path| assert_eq!(owner(path.clone()), theirs, "{path:?}"));
     }
 }
