@@ -2,148 +2,19 @@
 
 //! Configurations and compilers other than the lab's usual ones.
 
-use super::modprobe_and_count;
+use super::{
+    console_of, modprobe_and_count,
+    partial::{lab_settings, Build, ARM, ARM64},
+};
 use crate::{
-    build::kernel::{dropped_settings, BUILTIN, INSTALLED, UNIPROCESSOR},
-    cache::{files_in, Entry},
+    build::kernel::{Drivers, Flavour, INSTALLED, KASAN, MAINLINE, OLDEST_RUST, UNIPROCESSOR},
     lab::Lab,
-    process::{cmd, jobs, output},
+    process::{cmd, output},
     rig::Rig,
 };
 use anyhow::{ensure, Context, Result};
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    process::Command,
-};
-use suite::boards::{CCI400_ONE_CPU, CCI550, REALVIEW, REALVIEW_ONE_CPU};
-
-/// Kbuild's `ARCH` and `CROSS_COMPILE`.
-type Gcc = [&'static str; 2];
-const ARM: Gcc = ["ARCH=arm", "CROSS_COMPILE=arm-linux-gnueabi-"];
-const ARM64: Gcc = ["ARCH=arm64", "CROSS_COMPILE=aarch64-linux-gnu-"];
-
-/// Each fragment of `configs/`, with a configuration that it is meant for.
-const FRAGMENTS: &[(&str, Gcc, &str)] = &[
-    ("cci", ARM64, "defconfig"),
-    ("exynos4", ARM, "exynos_defconfig"),
-    ("exynos542x", ARM, "exynos_defconfig"),
-    ("l2c", ARM, "imx_v6_v7_defconfig"),
-    ("realview-11mp", ARM, "realview_defconfig"),
-];
-
-/// A kernel build with GCC, which goes only as far as a check needs.
-struct Build {
-    entry: Entry,
-    source: PathBuf,
-    dir: PathBuf,
-    gcc: Gcc,
-    path: String,
-}
-
-impl Build {
-    fn new(lab: &Lab, name: &str, source: PathBuf, gcc: Gcc) -> Result<Self> {
-        let path = lab.path_with_bindgen()?;
-        let entry = lab.cache.lock(&format!("linux-{name}"), (&source, gcc))?;
-        let dir = entry.dir.join("build");
-        Ok(Self {
-            entry,
-            source,
-            dir,
-            gcc,
-            path,
-        })
-    }
-
-    fn installed(lab: &Lab, name: &str, gcc: Gcc) -> Result<Self> {
-        Self::new(lab, name, lab.source_for(&BUILTIN)?.dir, gcc)
-    }
-
-    fn make_in(&self, dir: &Path) -> Command {
-        let mut make = cmd!("make", "-C", dir, format!("-j{}", jobs()));
-        make.args(self.gcc).env("PATH", &self.path);
-        make
-    }
-
-    fn make(&self, words: &[&str]) -> Result<()> {
-        let mut make = self.make_in(&self.source);
-        make.arg(format!("O={}", self.dir.display()));
-        self.entry.run(make.args(words))
-    }
-
-    /// Asks for `settings` and as little else as can be, and returns those that Kconfig refused.
-    fn configure(&self, settings: &[String]) -> Result<Vec<String>> {
-        let wanted = self.entry.dir.join("wanted.config");
-        fs::write(&wanted, settings.join("\n") + "\n")?;
-        self.make(&[
-            &format!("KCONFIG_ALLCONFIG={}", wanted.display()),
-            "allnoconfig",
-        ])?;
-        self.dropped(settings)
-    }
-
-    fn dropped(&self, settings: &[String]) -> Result<Vec<String>> {
-        let config = fs::read_to_string(self.dir.join(".config"))?;
-        let dropped = dropped_settings(settings, &config);
-        Ok(dropped.into_iter().map(String::from).collect())
-    }
-
-    /// Configures as the boards' pages say.
-    fn configure_with(&self, lab: &Lab, defconfig: &str, fragments: &[&str]) -> Result<()> {
-        self.make(&[defconfig])?;
-        for fragment in fragments {
-            let fragment = format!("arm-uncore-{fragment}.config");
-            self.make(&[&fragment])?;
-            let dropped = self.dropped(&lab.settings(&format!("configs/{fragment}"))?)?;
-            ensure!(
-                dropped.is_empty(),
-                "{fragment}: Kconfig dropped {dropped:?}"
-            );
-        }
-        Ok(())
-    }
-}
-
-fn lab_settings(lab: &Lab, fragments: &[&str]) -> Result<Vec<String>> {
-    let settings = |name| lab.settings(&format!("lab/kernel/{name}.config"));
-    let lists: Result<Vec<_>> = fragments.iter().map(settings).collect();
-    Ok(lists?.concat())
-}
-
-pub(super) fn each_fragment_takes_effect_on_its_defconfig(lab: &Lab) -> Result<()> {
-    let files = files_in(&lab.checkout.join("configs"))?;
-    ensure!(files.len() == FRAGMENTS.len(), "a fragment is not listed");
-    for &(fragment, gcc, defconfig) in FRAGMENTS {
-        Build::installed(lab, "kconfig", gcc)?.configure_with(lab, defconfig, &[fragment])?;
-    }
-    Ok(())
-}
-
-pub(super) fn kconfig_never_allows_both_drivers_of_a_block(lab: &Lab) -> Result<()> {
-    let build = Build::installed(lab, "kconfig", ARM)?;
-    for (cci, ours) in [('y', 'y'), ('y', 'm'), ('m', 'y'), ('m', 'm')] {
-        let mut settings = lab_settings(lab, &["common", "arm"])?;
-        settings.retain(|setting| !setting.contains("ARM_CCI"));
-        let clashing = [
-            format!("CONFIG_ARM_L2C_PMU={ours}"),
-            format!("CONFIG_ARM_CCI_UNCORE_PMU={ours}"),
-        ];
-        settings.push("CONFIG_CACHE_L2X0_PMU=y".into());
-        settings.push(format!("CONFIG_ARM_CCI_PMU={cci}"));
-        settings.push(format!("CONFIG_ARM_SCU_PMU={ours}"));
-        settings.extend(clashing.clone());
-        let dropped = build.configure(&settings)?;
-        ensure!(
-            dropped == clashing,
-            "with ARM_CCI_PMU={cci} and ours ={ours}, Kconfig dropped {dropped:?}"
-        );
-        let config = fs::read_to_string(build.dir.join(".config"))?;
-        for option in ["CONFIG_ARM_L2C_PMU=", "CONFIG_ARM_CCI_UNCORE_PMU="] {
-            ensure!(!config.contains(option), "{option} beside the C driver");
-        }
-    }
-    Ok(())
-}
+use std::fs;
+use suite::boards::{CCI400_ONE_CPU, CCI550, REALVIEW, REALVIEW_ONE_CPU, VIRT};
 
 pub(super) fn exynos_defconfig_builds_drivers_and_dtbs_with_gcc(lab: &Lab) -> Result<()> {
     let build = Build::installed(lab, "exynos", ARM)?;
@@ -220,4 +91,34 @@ pub(super) fn gcc_arm64_compiles_versioned_modules(lab: &Lab) -> Result<()> {
         "no CCI driver in:\n{modules}"
     );
     Ok(())
+}
+
+pub(super) fn oldest_rust_builds_32_bit_modules_that_count(lab: &Lab) -> Result<()> {
+    let rig = Rig::new(lab, &OLDEST_RUST)?;
+    let config = fs::read_to_string(rig.kernel.build.dir.join(".config"))?;
+    let oldest = output(&mut cmd!(
+        rig.kernel.source.join("scripts/min-tool-version.sh"),
+        "rustc"
+    ))?;
+    let (series, _) = oldest.rsplit_once('.').context("no version")?;
+    let is_oldest = config.contains(&format!("_TEXT=\"rustc {series}."));
+    ensure!(is_oldest, "Debian 13's rustc is not {series}");
+    modprobe_and_count(&rig, &[&REALVIEW_ONE_CPU, &CCI400_ONE_CPU])
+}
+
+pub(super) fn boot_parameter_frees_each_block_from_its_built_in_c_driver(lab: &Lab) -> Result<()> {
+    const BESIDE_MAINLINE: Flavour = Flavour {
+        drivers: Drivers::Modules,
+        options: |_| "initcall_blacklist=cci_pmu_driver_init,l2x0_pmu_init",
+        ..MAINLINE
+    };
+    modprobe_and_count(&Rig::new(lab, &BESIDE_MAINLINE)?, &[&REALVIEW, &CCI550])
+}
+
+pub(super) fn arm64_modules_load_under_kaslr(lab: &Lab) -> Result<()> {
+    let script = "modprobe arm_cci_pmu && ls /sys/bus/event_source/devices";
+    let console = console_of(lab, &KASAN, &VIRT, "", script, |kernel, root| {
+        lab.modules(kernel, &root.modules())
+    })?;
+    console.expect(&["KASLR enabled", "CCI_400_r1"])
 }

@@ -3,20 +3,20 @@
 //! Checks of the ways into a board's kernel: overlays, bindings, the install and other builds.
 
 mod bindings;
+mod boots;
 mod builds;
+mod debian;
 mod install;
+mod kconfig;
 mod overlays;
+mod partial;
+mod refusals;
 mod release;
+mod series;
 
-use crate::{
-    rig::Rig,
-    test::{checks::Check, guest::judge_boot},
-};
-use anyhow::{ensure, Result};
-use suite::{
-    plan::{self, Board, Clock},
-    protocol::Job,
-};
+use crate::test::checks::Check;
+use boots::{console_of, modprobe_and_count};
+use refusals::refusal;
 
 pub(crate) use install::{install, INPUTS};
 
@@ -29,6 +29,8 @@ macro_rules! checks {
 pub(crate) const QUICK: &[Check] = checks![
     release::modules_from_an_archive_load_and_count,
     install::install_is_repeatable_and_uninstall_restores_linux,
+    refusals::unfit_tools_get_one_line_with_the_cure,
+    refusals::earlier_series_is_refused_and_a_later_one_tried,
     overlays::each_overlay_changes_each_of_its_boards,
     overlays::odroid_xu3_pmu_translates_whole,
     overlays::lab_cci_node_is_the_odroid_xu3s,
@@ -40,28 +42,30 @@ pub(crate) const MATRIX: &[Check] = checks![
     builds::gcc_uniprocessor_modversions_modules_load_and_count,
     bindings::overlays_add_no_dtbs_check_warning,
     builds::installed_modules_load_and_count,
-    builds::each_fragment_takes_effect_on_its_defconfig,
-    builds::kconfig_never_allows_both_drivers_of_a_block,
+    kconfig::each_fragment_takes_effect_on_its_defconfig,
+    kconfig::kconfig_never_allows_both_drivers_of_a_block,
     bindings::bindings_allow_what_we_add_and_no_more,
     release::modules_from_a_clone_load_and_count,
+    builds::arm64_modules_load_under_kaslr,
+    series::series_gives_the_installed_tree,
 ];
 
 pub(crate) const RELEASE: &[Check] = checks![
+    builds::oldest_rust_builds_32_bit_modules_that_count,
+    debian::debians_image_counts_exactly_with_the_package,
+    series::series_builds_after_each_patch,
     builds::exynos_defconfig_builds_drivers_and_dtbs_with_gcc,
     builds::gcc_arm64_compiles_versioned_modules,
+    builds::boot_parameter_frees_each_block_from_its_built_in_c_driver,
+    debian::debians_c_driver_is_named_with_the_way_to_free_its_device,
+    debian::packaged_command_runs_on_debians_image,
+    debian::package_passes_lintian,
+    debian::package_changes_no_boot_setting_and_leaves_nothing_behind,
+    debian::headers_without_metadata_need_their_own_source,
+    series::series_passes_checkpatch,
+    kconfig::fragments_undo_thumb2_and_the_arm1136_r0,
+    kconfig::options_that_rule_out_rust_are_named_with_the_cure,
+    install::first_releases_install_updates_and_uninstalls,
+    install::clone_of_an_installed_tree_updates_and_uninstalls,
+    install::killed_runs_leave_nothing_that_the_next_cannot_clear,
 ];
-
-/// Boots each of `boards`, lets `modprobe` find the drivers, and counts.
-fn modprobe_and_count(rig: &Rig<'_>, boards: &[&'static Board]) -> Result<()> {
-    const TEST: &str = "driver_loads_from_its_devices_alias_and_counts";
-    for board in boards {
-        let tests = plan::tests().filter(|test| test.name == TEST).collect();
-        let mut verdicts = Vec::new();
-        judge_boot(rig, board, Clock::Icount, Job::Tests(tests), |outcome| {
-            verdicts.push(outcome.verdict.map(drop));
-        });
-        ensure!(!verdicts.is_empty(), "no test ran on {}", board.name);
-        verdicts.into_iter().collect::<Result<()>>()?;
-    }
-    Ok(())
-}

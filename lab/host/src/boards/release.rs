@@ -69,18 +69,23 @@ fn commit_checkout(lab: &Lab, repository: &Path) -> Result<()> {
     for words in [["add", "--all"], ["commit", "--message=Snapshot"]] {
         let mut git = git(&lab.checkout);
         git.env("GIT_DIR", repository).env("GIT_WORK_TREE", ".");
-        output(
-            git.args(["-c", "user.name=lab", "-c", "user.email="])
-                .args(words),
-        )?;
+        output(git.args(words))?;
     }
     Ok(())
 }
 
 /// Git, without the user's hooks and settings.
-fn git(dir: &Path) -> Command {
+pub(super) fn git(dir: &Path) -> Command {
     let mut git = cmd!("git", "-C", dir);
     git.env("GIT_CONFIG_GLOBAL", "/dev/null");
+    git.args([
+        "-c",
+        "user.name=lab",
+        "-c",
+        "user.email=",
+        "-c",
+        "gc.auto=0",
+    ]);
     for variable in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
         git.env_remove(variable);
     }

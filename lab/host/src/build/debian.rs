@@ -14,7 +14,15 @@ use std::{
     process::Command,
 };
 
-const KERNEL_PACKAGE: &str = "linux-source-7.3";
+/// The Linux series that the drivers are for.
+const SERIES: &str = include_str!("../../../../scripts/series").trim_ascii();
+
+/// The suite that has that series.
+pub(super) const KERNEL_SUITE: &str = "trixie-backports";
+
+/// Debian's name for what runs on every board.
+const BOARDS: &str = "armel";
+
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 
 impl Lab {
@@ -23,19 +31,21 @@ impl Lab {
         if let Some(tree) = user_tree("KERNEL_SRC", "rust/kernel/lib.rs")? {
             return Ok(tree);
         }
+        let name = format!("linux-source-{SERIES}");
         let package = Package {
             list: "deb",
-            suite: "trixie-backports",
-            names: &[KERNEL_PACKAGE],
+            suite: KERNEL_SUITE,
+            names: &[&name],
         };
-        self.fetch("linux-source", package, |entry, download, tree| {
-            entry.run(&mut cmd!(
-                "dpkg-deb",
-                "-x",
-                find(download, ".deb")?,
-                download
-            ))?;
+        let tree = self.fetch("linux-source", package, |entry, download, tree| {
+            unpack_deb(entry, download, download)?;
             untar(entry, &find(&download.join("usr/src"), ".tar.xz")?, tree)
+        });
+        tree.with_context(|| {
+            format!(
+                "cannot get {name} from Debian's {KERNEL_SUITE}. If it is no longer there, unpack \
+                 any Linux {SERIES} release from kernel.org, and pass its folder as KERNEL_SRC="
+            )
         })
     }
 
@@ -63,9 +73,7 @@ impl Lab {
             suite: "trixie",
             names: &["busybox-static"],
         };
-        let tree = self.fetch("busybox", package, |entry, download, tree| {
-            entry.run(&mut cmd!("dpkg-deb", "-x", find(download, ".deb")?, tree))
-        })?;
+        let tree = self.fetch("busybox", package, unpack_deb)?;
         Ok(tree.dir.join("usr/bin/busybox"))
     }
 
@@ -84,17 +92,40 @@ impl Lab {
         Ok(tree.dir.join("usr"))
     }
 
-    /// Downloads `package`, and has `unpack` fill the second folder from the first.
+    /// Prometheus's checker. Installing its package would start a server.
+    #[allow(dead_code, clippy::allow_attributes)]
+    pub(crate) fn promtool(&self) -> Result<PathBuf> {
+        let package = Package {
+            list: "deb",
+            suite: "bookworm",
+            names: &["prometheus"],
+        };
+        let arch = host_architecture()?;
+        let tree = self.fetch_for(&arch, "promtool", package, unpack_deb)?;
+        Ok(tree.dir.join("usr/bin/promtool"))
+    }
+
+    /// Downloads the boards' `package`, and has `unpack` fill the second folder from the first.
     fn fetch(
         &self,
         name: &str,
-        package: Package,
+        package: Package<'_>,
+        unpack: impl FnOnce(&Entry, &Path, &Path) -> Result<()>,
+    ) -> Result<Tree> {
+        self.fetch_for(BOARDS, name, package, unpack)
+    }
+
+    fn fetch_for(
+        &self,
+        arch: &str,
+        name: &str,
+        package: Package<'_>,
         unpack: impl FnOnce(&Entry, &Path, &Path) -> Result<()>,
     ) -> Result<Tree> {
         let entry = self.cache.lock(name, &package)?;
         entry.ensure(0, |entry| {
             let download = entry.fresh_dir("download")?;
-            package.download(entry, &download)?;
+            package.download(entry, arch, &download)?;
             unpack(entry, &download, &entry.fresh_dir("tree")?)?;
             Ok(fs::remove_dir_all(download)?)
         })?;
@@ -108,31 +139,32 @@ impl Lab {
 }
 
 #[derive(Hash)]
-struct Package {
+struct Package<'a> {
     /// `deb` or `deb-src`.
     list: &'static str,
     suite: &'static str,
-    names: &'static [&'static str],
+    names: &'a [&'a str],
 }
 
-impl Package {
-    fn download(&self, entry: &Entry, dir: &Path) -> Result<()> {
+impl Package<'_> {
+    fn download(&self, entry: &Entry, arch: &str, dir: &Path) -> Result<()> {
         let Self { list, suite, names } = *self;
         fs::create_dir_all(dir.join("lists/partial"))?;
-        fs::write(
-            dir.join("sources.list"),
-            format!("{list} [signed-by={KEYRING}] {} {suite} main\n", mirror()?),
-        )?;
-        entry.run(apt_get(dir).args(["update", "--error-on=any"]))?;
+        fs::write(dir.join("sources.list"), source_line(list, suite)?)?;
+        entry.run(apt_get(arch, dir).args(["update", "--error-on=any"]))?;
         match list {
-            "deb" => entry.run(apt_get(dir).arg("download").args(names)),
-            _ => entry.run(apt_get(dir).args(["source", "--download-only"]).args(names)),
+            "deb" => entry.run(apt_get(arch, dir).arg("download").args(names)),
+            _ => entry.run(
+                apt_get(arch, dir)
+                    .args(["source", "--download-only"])
+                    .args(names),
+            ),
         }
     }
 }
 
-/// An `apt-get` for armel that keeps all its state in `dir`.
-fn apt_get(dir: &Path) -> Command {
+/// An `apt-get` for `arch` that keeps all its state in `dir`.
+fn apt_get(arch: &str, dir: &Path) -> Command {
     let mut apt = cmd!("apt-get");
     for (option, path) in [
         ("Dir::Etc::SourceList", "sources.list"),
@@ -144,14 +176,27 @@ fn apt_get(dir: &Path) -> Command {
     apt.args([
         "-oDir::Etc::SourceParts=-",
         "-oDir::State::Status=/dev/null",
-        "-oAPT::Architecture=armel",
-        "-oAPT::Architectures=armel",
+        &format!("-oAPT::Architecture={arch}"),
+        &format!("-oAPT::Architectures={arch}"),
         "-oAcquire::Languages=none",
         "-oAcquire::IndexTargets::deb::DEP-11::DefaultEnabled=false",
         "-oAcquire::Retries=3",
     ]);
     apt.current_dir(dir);
     apt
+}
+
+/// The line of a `sources.list` for `suite`.
+pub(super) fn source_line(list: &str, suite: &str) -> Result<String> {
+    let mirror = mirror()?;
+    Ok(format!(
+        "{list} [signed-by={KEYRING}] {mirror} {suite} main\n"
+    ))
+}
+
+pub(super) fn host_architecture() -> Result<String> {
+    let name = output(&mut cmd!("dpkg", "--print-architecture"))?;
+    Ok(name.trim().into())
 }
 
 /// The Debian mirror that this system uses.
@@ -177,7 +222,11 @@ fn user_tree(variable: &str, landmark: &str) -> Result<Option<Tree>> {
     Ok(Some(Tree { dir, revision }))
 }
 
-fn find(dir: &Path, suffix: &str) -> Result<PathBuf> {
+fn unpack_deb(entry: &Entry, download: &Path, tree: &Path) -> Result<()> {
+    entry.run(&mut cmd!("dpkg-deb", "-x", find(download, ".deb")?, tree))
+}
+
+pub(crate) fn find(dir: &Path, suffix: &str) -> Result<PathBuf> {
     fs::read_dir(dir)?
         .filter_map(|entry| Some(entry.ok()?.path()))
         .find(|path| path.to_string_lossy().ends_with(suffix))

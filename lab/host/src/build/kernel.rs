@@ -10,7 +10,9 @@ use crate::{
 };
 use anyhow::{ensure, Context, Result};
 use std::{
-    env, fs,
+    env,
+    ffi::{OsStr, OsString},
+    fs,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -43,11 +45,23 @@ impl Drivers {
     }
 }
 
+/// Who builds a kernel.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Builder {
+    /// The lab, with this system's compilers.
+    Host,
+    /// The lab, with Debian 13's compilers. Its Rust is the oldest that Linux allows.
+    Debian13,
+    /// Debian. The lab has only the image, and can build nothing with [`Kernel::make`].
+    Debian,
+}
+
 /// One way to build the kernel.
 #[derive(Debug)]
 pub(crate) struct Flavour {
     pub(crate) name: &'static str,
     pub(crate) arch: Arch,
+    pub(crate) builder: Builder,
     /// The `make` variable that chooses the C compiler.
     pub(crate) toolchain: &'static str,
     /// Files in `lab/kernel`, on top of `common` and the architecture's. The last wins.
@@ -79,6 +93,7 @@ impl Flavour {
 pub(crate) const DEFAULT: Flavour = Flavour {
     name: "default",
     arch: Arch::Arm,
+    builder: Builder::Host,
     toolchain: "LLVM=-19",
     fragments: &[],
     drivers: Drivers::Modules,
@@ -141,8 +156,43 @@ pub(crate) const UNIPROCESSOR: Flavour = Flavour {
     ..DEFAULT
 };
 
+/// The smallest kernel that counts, since it is there for its compilers' sake.
+pub(crate) const OLDEST_RUST: Flavour = Flavour {
+    name: "oldest-rust",
+    builder: Builder::Debian13,
+    fragments: &["uniprocessor"],
+    ..UNIPROCESSOR
+};
+
+/// Debian's own arm64 image.
+pub(crate) const DEBIAN: Flavour = Flavour {
+    name: "debian",
+    arch: Arch::Arm64,
+    builder: Builder::Debian,
+    options: |_| "sysctl.abi.cp15_barrier=2",
+    ..DEFAULT
+};
+
 /// Every flavour that `KERNEL=` can name.
 pub(crate) const FLAVOURS: &[&Flavour] = &[&DEFAULT, &MAINLINE, &LOCKDEP, &KASAN, &BUILTIN];
+
+/// The words that run a program among the right compilers.
+#[derive(Clone)]
+pub(crate) struct Tools(pub(super) Vec<OsString>);
+
+impl Tools {
+    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = cmd!(self.0[0]);
+        command.args(&self.0[1..]).arg(program);
+        command
+    }
+
+    pub(crate) fn make(&self, dir: &Path) -> Command {
+        let mut make = self.command("make");
+        make.arg("-C").arg(dir).arg(format!("-j{}", jobs()));
+        make
+    }
+}
 
 /// A built kernel.
 #[derive(Clone)]
@@ -151,8 +201,7 @@ pub(crate) struct Kernel {
     pub(crate) source: PathBuf,
     /// The output folder, which is what `KDIR` names.
     pub(crate) build: Tree,
-    /// A `PATH` with bindgen on it.
-    path: String,
+    tools: Tools,
 }
 
 impl Kernel {
@@ -165,15 +214,8 @@ impl Kernel {
     /// `make` in `dir`, with the toolchain that built this kernel.
     pub(crate) fn make(&self, dir: &Path) -> Command {
         let arch = format!("ARCH={}", self.flavour.arch_name());
-        let mut make = cmd!(
-            "make",
-            "-C",
-            dir,
-            arch,
-            self.flavour.toolchain,
-            format!("-j{}", jobs())
-        );
-        make.env("PATH", &self.path);
+        let mut make = self.tools.make(dir);
+        make.arg(arch).arg(self.flavour.toolchain);
         make
     }
 
@@ -181,6 +223,15 @@ impl Kernel {
         let mut make = self.make(&self.source);
         make.arg(format!("O={}", self.build.dir.display()));
         make
+    }
+
+    /// A copy of this build in `entry`, to go on with on a copy of the source.
+    pub(crate) fn copy_for(&self, entry: &Entry, source: &Path) -> Result<Self> {
+        let mut copy = self.clone();
+        copy.source = source.into();
+        copy.build.dir = entry.dir.join("build");
+        copy.start_from(entry, self)?;
+        Ok(copy)
     }
 
     /// Takes over a copy of `seed`'s build.
@@ -223,7 +274,11 @@ impl Kernel {
 
 impl Lab {
     pub(crate) fn kernel(&self, flavour: &'static Flavour) -> Result<Kernel> {
-        let (source, path) = both(|| self.source_for(flavour), || self.path_with_bindgen())?;
+        let (source, tools) = match flavour.builder {
+            Builder::Host => both(|| self.source_for(flavour), || self.host_tools())?,
+            Builder::Debian13 => (self.source_for(flavour)?, self.debian13()?.tools),
+            Builder::Debian => return self.debians_kernel(flavour),
+        };
         let seed = flavour.seed.map(|seed| self.kernel(seed)).transpose()?;
 
         let mut settings = Vec::new();
@@ -236,7 +291,7 @@ impl Lab {
                 settings.push(setting);
             }
         }
-        let rustc = output(&mut cmd!("rustc", "--version"))?;
+        let rustc = output(tools.command("rustc").arg("--version"))?;
         let clang = output(&mut cmd!("clang-19", "--version"))?;
         let compilers = (rustc, clang.lines().next(), BINDGEN);
         let inputs = (&source.dir, flavour.arch, &settings, compilers);
@@ -251,7 +306,7 @@ impl Lab {
                 dir: entry.dir.join("build"),
                 revision: source.revision,
             },
-            path,
+            tools,
         };
         entry.ensure(source.revision, |entry| {
             match seed {
@@ -262,6 +317,33 @@ impl Lab {
             entry.run(kernel.kbuild().args([flavour.image_name(), "modules"]))
         })?;
         Ok(kernel)
+    }
+
+    /// Lays out Debian's files as a build would have left them.
+    fn debians_kernel(&self, flavour: &'static Flavour) -> Result<Kernel> {
+        let debian = self.debian13()?;
+        let files = debian.root.join("usr/lib/modules").join(&debian.release);
+        let kernel = Kernel {
+            flavour,
+            source: self.kernel_source()?.dir,
+            build: Tree {
+                dir: self.scratch_dir()?,
+                revision: 0,
+            },
+            tools: debian.tools,
+        };
+        let (dir, image) = (&kernel.build.dir, kernel.image());
+        output(&mut cmd!("install", "-D", files.join("vmlinuz"), image))?;
+        fs::copy(files.join("modules.builtin"), dir.join("modules.builtin"))?;
+        fs::create_dir_all(dir.join("include/config"))?;
+        fs::write(dir.join("include/config/kernel.release"), debian.release)?;
+        Ok(kernel)
+    }
+
+    /// This system's compilers.
+    pub(crate) fn host_tools(&self) -> Result<Tools> {
+        let path = format!("PATH={}", self.path_with_bindgen()?);
+        Ok(Tools(vec!["env".into(), path.into()]))
     }
 
     /// The source that `flavour` is built from.

@@ -2,7 +2,8 @@
 
 //! The parts of the lab, each built on first use.
 
-mod debian;
+pub(crate) mod debian;
+pub(crate) mod debian13;
 pub(crate) mod devicetree;
 pub(crate) mod initramfs;
 pub(crate) mod kernel;
