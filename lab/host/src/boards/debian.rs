@@ -59,8 +59,7 @@ impl Package {
             let mut make = make(lab, &debian, &entry.dir.join("objects"))?;
             make.arg(format!("KERNEL_SRC={}", source.display()));
             make.arg(format!("DEB_OUT={}", entry.fresh_dir("out")?.display()));
-            make.env("DEBFULLNAME", "The arm-uncore lab");
-            entry.run(make.env("DEBEMAIL", "lab@example.org").arg("deb"))?;
+            entry.run(make.arg("deb"))?;
             let deb = find(&out, ".deb")?;
             entry.run(&mut cmd!("dpkg-deb", "-x", deb, entry.fresh_dir("files")?))
         })?;

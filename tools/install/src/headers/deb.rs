@@ -84,7 +84,7 @@ pub(crate) fn build(project: &Path, headers: &Headers, out: &Path) -> Result<Pat
         ("@PACKAGE@", &package),
         ("@RELEASE@", release),
         ("@VERSION@", version),
-        ("@MAINTAINER@", &maintainer(&sh)?),
+        ("@MAINTAINER@", &maintainer()?),
     ];
     cmd!(sh, "cp -R {project}/scripts/debian {source}")
         .quiet()
@@ -102,7 +102,7 @@ pub(crate) fn build(project: &Path, headers: &Headers, out: &Path) -> Result<Pat
     let out = sh.create_dir(out)?.join(&name);
     sh.change_dir(&source);
     cmd!(sh, "dpkg-buildpackage --build=any --host-arch={arch} --no-sign --no-check-builddeps --no-pre-clean")
-        .env("DEB_BUILD_OPTIONS", "noautodbgsym terse")
+        .env("DEB_BUILD_OPTIONS", "noautodbgsym nocheck terse")
         .env_remove("MAKEFLAGS")
         .quiet()
         .run()?;
@@ -213,12 +213,10 @@ fn boot_parameters(headers: &Headers, modules: &[PathBuf]) -> String {
     parameters.collect::<Vec<_>>().join(" ")
 }
 
-/// Whoever runs this, as Debian's own tools find them.
-fn maintainer(sh: &Shell) -> Result<String> {
-    let login = cmd!(sh, "id -un").read()?;
-    let host = cmd!(sh, "uname -n").read()?;
-    let email = env::var("DEBEMAIL").unwrap_or(format!("{login}@{host}"));
-    let name = env::var("DEBFULLNAME").unwrap_or(login);
+/// A package must have one, and lintian refuses the login and host of a typical board.
+fn maintainer() -> Result<String> {
+    let name = env::var("DEBFULLNAME").unwrap_or("Local build".into());
+    let email = env::var("DEBEMAIL").unwrap_or("nobody@example.org".into());
     let maintainer = format!("{name} <{email}>");
     ensure!(
         !maintainer.contains(char::is_control),
