@@ -60,7 +60,7 @@ fn sources_ending(lab: &Lab, endings: &[&str]) -> Result<Vec<PathBuf>> {
 
 fn licence(lab: &Lab) -> Result<()> {
     // Licences themselves, and formats that have no comments or are generated.
-    let exempt = sources_ending(lab, &["/LICENSE", ".lock", ".json", ".csv"])?;
+    let exempt = sources_ending(lab, &["/LICENSE", "/series", ".lock", ".json", ".csv"])?;
     let mut bare = Vec::new();
     for file in sources(lab)?.into_iter().filter(|f| !exempt.contains(f)) {
         let text = String::from_utf8_lossy(&fs::read(&file)?).into_owned();
@@ -81,7 +81,8 @@ fn rustfmt(lab: &Lab) -> Result<()> {
 }
 
 fn shellcheck(lab: &Lab) -> Result<()> {
-    output(cmd!("shellcheck").args(sources_ending(lab, &[".sh", ".ci/run"])?)).map(drop)
+    let scripts = sources_ending(lab, &[".sh", ".ci/run", "/postinst", "/postrm"])?;
+    output(cmd!("shellcheck").args(scripts)).map(drop)
 }
 
 fn checkpatch(lab: &Lab) -> Result<()> {

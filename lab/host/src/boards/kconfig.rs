@@ -4,7 +4,7 @@
 
 use super::{
     partial::{lab_settings, Build, Toolchain, ARM, ARM64, ARM64_CLANG, ARM_CLANG},
-    refusal,
+    refusals::{refusal, stand_in},
 };
 use crate::{cache::files_in, lab::Lab, process::output};
 use anyhow::{ensure, Context, Result};
@@ -97,6 +97,8 @@ pub(super) fn options_that_rule_out_rust_are_named_with_the_cure(lab: &Lab) -> R
     ];
     const ARM_BASE: (&str, &str) = ("exynos_defconfig", "arm-uncore-exynos4.config");
     const ARM64_BASE: (&str, &str) = ("defconfig", "arm-uncore-cci.config");
+    // Kconfig asks only for its version. A real one would make the lab's kernels look stale.
+    let pahole = stand_in(lab, "v1.30")?;
     for (toolchain, (defconfig, fragment), settings, cure) in [
         (
             ARM_CLANG,
@@ -108,7 +110,8 @@ pub(super) fn options_that_rule_out_rust_are_named_with_the_cure(lab: &Lab) -> R
         (ARM_CLANG, ARM_BASE, &["CONFIG_KASAN=y"], "KASAN"),
         (ARM64, ARM64_BASE, &["CONFIG_KASAN=y"], "KASAN"),
     ] {
-        let build = Build::installed(lab, "kconfig", toolchain)?;
+        let mut build = Build::installed(lab, "kconfig", toolchain)?;
+        build.variables.push(format!("PAHOLE={}", pahole.display()));
         build.make(&[defconfig])?;
         build.alter(settings)?;
         build.make(&[fragment])?;

@@ -29,6 +29,8 @@ pub(super) struct Build {
     pub(super) dir: PathBuf,
     toolchain: Toolchain,
     tools: Tools,
+    /// More variables for `make`.
+    pub(super) variables: Vec<String>,
 }
 
 impl Build {
@@ -49,6 +51,7 @@ impl Build {
             dir,
             toolchain,
             tools,
+            variables: Vec::new(),
         })
     }
 
@@ -58,7 +61,7 @@ impl Build {
 
     pub(super) fn make_in(&self, dir: &Path) -> Command {
         let mut make = self.tools.make(dir);
-        make.args(self.toolchain);
+        make.args(self.toolchain).args(&self.variables);
         make
     }
 

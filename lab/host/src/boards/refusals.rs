@@ -8,13 +8,13 @@ use crate::{
     process::{cmd, output},
 };
 use anyhow::{ensure, Context, Result};
-use std::{fs, process::Command};
+use std::{fs, path::PathBuf, process::Command};
 
-/// Parts of the lines in which make reports a failure, and Kbuild another C compiler.
+/// Parts of the lines in which make reports a failure, and Kbuild another version of a tool.
 const NOT_OURS: &[&str] = &[
     "] Error ",
-    "warning: the compiler differs",
-    "  The kernel was built by:",
+    " differs from the one used to build the kernel",
+    "  The kernel was built ",
     "  You are using:",
 ];
 
@@ -32,6 +32,17 @@ pub(super) fn refusal(make: &mut Command, phrases: &[&str]) -> Result<()> {
     Ok(())
 }
 
+/// A program that prints `version`, whatever it is asked.
+pub(super) fn stand_in(lab: &Lab, version: &str) -> Result<PathBuf> {
+    let (text, program) = (
+        lab.scratch_dir()?.join("text"),
+        lab.scratch_dir()?.join("tool"),
+    );
+    fs::write(&text, format!("#!/bin/sh\necho {version}\n"))?;
+    output(&mut cmd!("install", text, program))?;
+    Ok(program)
+}
+
 fn make_modules(lab: &Lab, variables: &[&str]) -> Result<Command> {
     let kernel = lab.kernel(&DEFAULT)?;
     let mut make = kernel.make(&lab.checkout);
@@ -42,11 +53,7 @@ fn make_modules(lab: &Lab, variables: &[&str]) -> Result<Command> {
 }
 
 pub(super) fn unfit_tools_get_one_line_with_the_cure(lab: &Lab) -> Result<()> {
-    let other_rustc = lab.scratch_dir()?.join("rustc");
-    fs::write(&other_rustc, "#!/bin/sh\necho rustc 1.1.0\n")?;
-    output(&mut cmd!("chmod", "+x", other_rustc))?;
-    let other_rustc = format!("RUSTC={}", other_rustc.display());
-
+    let other_rustc = format!("RUSTC={}", stand_in(lab, "rustc 1.1.0")?.display());
     for (variable, phrases) in [
         (
             "BINDGEN=absent",
