@@ -15,6 +15,7 @@ use anyhow::{anyhow, Error, Result};
 use catalog::Block;
 use std::{
     io::{self, ErrorKind},
+    mem,
     time::Duration,
 };
 
@@ -75,22 +76,25 @@ impl<'a> Sampler<'a> {
     }
 
     /// Calls `sleep`, with the longest that it may take, until it gives something or it is `due`.
+    ///
+    /// It is called at least once, so that a caller who is always late still gets its news.
     pub(crate) fn wait<T>(
         &mut self,
         due: Option<Duration>,
         mut sleep: impl FnMut(Option<Duration>) -> Option<T>,
     ) -> Result<Option<T>> {
+        let mut has_slept = false;
         loop {
             let now = monotonic();
             if self.upkeep.is_some_and(|upkeep| upkeep <= now) {
                 self.upkeep = Some(now + UPKEEP);
                 self.keep_up()?;
             }
-            if due.is_some_and(|due| due <= now) {
+            if mem::replace(&mut has_slept, true) && due.is_some_and(|due| due <= now) {
                 return Ok(None);
             }
             let next = due.into_iter().chain(self.upkeep).min();
-            if let Some(news) = sleep(next.map(|next| next - now)) {
+            if let Some(news) = sleep(next.map(|next| next.saturating_sub(now))) {
                 return Ok(Some(news));
             }
         }

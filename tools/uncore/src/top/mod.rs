@@ -12,7 +12,7 @@ mod terminal;
 use crate::{
     measure::{select, Figure, Plan, Reading, Sampler},
     pmu::Pmu,
-    record::{monotonic, Times},
+    record::Times,
     signals::{Signals, ENDINGS},
 };
 use anyhow::{ensure, Result};
@@ -24,7 +24,7 @@ use std::{
     ops::RangeInclusive,
     process,
     sync::mpsc::{self, Receiver, Sender},
-    thread,
+    thread::{self, Thread},
     time::Duration,
 };
 
@@ -78,6 +78,18 @@ enum Wake {
     Key(Key),
 }
 
+/// Wakes the thread that samples. A channel's own wait would spin before it slept.
+#[derive(Clone)]
+struct Waker(Sender<Wake>, Thread);
+
+impl Waker {
+    fn wake(&self, wake: Wake) {
+        // Sending fails only once the program is ending anyway.
+        let _ = self.0.send(wake);
+        self.1.unpark();
+    }
+}
+
 /// Where the samples go.
 trait View {
     /// Returns whether to go on.
@@ -115,9 +127,10 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         "the output is not a terminal; use --json or --csv"
     );
 
-    let (wake, wakes) = mpsc::channel();
+    let (sender, wakes) = mpsc::channel();
+    let waker = Waker(sender, thread::current());
     let signals = Signals::hold(ENDINGS.into_iter().chain([Signal::SIGWINCH]))?;
-    let relay = wake.clone();
+    let relay = waker.clone();
     thread::Builder::new().spawn(move || relay_signals(&signals, &relay))?;
 
     let plan = Plan::new(&gauges);
@@ -125,22 +138,21 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let mut views = options.logs.open(&gauges)?;
     if is_live {
         let screen = screen::Screen::new(&plan, options.interval);
-        views.push(Box::new(terminal::Live::open(screen, wake)?));
+        views.push(Box::new(terminal::Live::open(screen, waker)?));
     }
     watch(options, &plan, sampler, &mut views, &wakes)?;
     views.iter_mut().try_for_each(|view| view.finish())
 }
 
-fn relay_signals(signals: &Signals, wake: &Sender<Wake>) {
-    // Sending fails only once the program is ending anyway.
+fn relay_signals(signals: &Signals, waker: &Waker) {
     loop {
         match signals.wait(None).map(|received| received.signal) {
-            Some(Signal::SIGWINCH) => _ = wake.send(Wake::Resize),
+            Some(Signal::SIGWINCH) => waker.wake(Wake::Resize),
             Some(_) => break,
             None => {}
         }
     }
-    let _ = wake.send(Wake::Quit);
+    waker.wake(Wake::Quit);
     thread::sleep(GRACE);
     terminal::restore_settings();
     process::exit(0)
@@ -160,14 +172,19 @@ fn watch(
         totals: plan.blank(),
     };
     let (mut gains, mut due) = (plan.blank(), sampler.start);
-    let sleep = |timeout: Option<Duration>| wakes.recv_timeout(timeout?).ok();
+    let sleep = |timeout: Option<Duration>| {
+        let wake = wakes.try_recv().ok();
+        if wake.is_none() {
+            thread::park_timeout(timeout?);
+        }
+        wake
+    };
 
     for _ in 0..options.count.map_or(u64::MAX, NonZeroU64::get) {
         due += options.interval;
-        let now = monotonic();
-        if due <= now {
+        if due <= sample.start {
             // After a stall, samples in a burst would each cover next to no time.
-            due = now + options.interval;
+            due = sample.start + options.interval;
         }
         while let Some(wake) = sampler.wait(Some(due), sleep)? {
             let goes_on = match wake {

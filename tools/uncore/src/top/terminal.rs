@@ -5,7 +5,7 @@
 use super::{
     keys::{self, Key},
     screen::{Line, Screen},
-    Sample, View, Wake,
+    Sample, View, Wake, Waker,
 };
 use crate::output::{self, COLUMNS};
 use anyhow::{Context, Result};
@@ -16,7 +16,7 @@ use std::{
     mem,
     os::fd::AsFd,
     panic,
-    sync::{mpsc::Sender, Mutex},
+    sync::Mutex,
     thread,
 };
 use termion::{
@@ -40,12 +40,12 @@ pub(super) struct Live<'a> {
 }
 
 impl<'a> Live<'a> {
-    /// Sends keys to `wake` from now on.
-    pub(super) fn open(screen: Screen<'a>, wake: Sender<Wake>) -> Result<Self> {
-        Self::take_over(screen, wake).context("cannot use the terminal")
+    /// Sends keys to `waker` from now on.
+    pub(super) fn open(screen: Screen<'a>, waker: Waker) -> Result<Self> {
+        Self::take_over(screen, waker).context("cannot use the terminal")
     }
 
-    fn take_over(screen: Screen<'a>, wake: Sender<Wake>) -> Result<Self> {
+    fn take_over(screen: Screen<'a>, waker: Waker) -> Result<Self> {
         assume_a_size()?;
         let keyboard = match io::stdin().is_terminal() {
             true => io::stdin().as_fd().try_clone_to_owned()?.into(),
@@ -69,9 +69,8 @@ impl<'a> Live<'a> {
         output::print(format!("{ToAlternateScreen}{}", cursor::Hide))?;
 
         thread::Builder::new().spawn(move || {
-            // Sending fails only once the program is ending anyway.
-            keys::read(keyboard, |key| _ = wake.send(Wake::Key(key)));
-            wake.send(Wake::Quit)
+            keys::read(keyboard, |key| waker.wake(Wake::Key(key)));
+            waker.wake(Wake::Quit);
         })?;
         live.draw()?;
         Ok(live)
