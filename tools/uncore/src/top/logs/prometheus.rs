@@ -29,7 +29,6 @@ pub(super) struct Textfile<'a> {
     gauges: &'a [Gauge<'a>],
     /// Those of each gauge.
     labels: Vec<Vec<LabelPair>>,
-    text: Vec<u8>,
 }
 
 impl<'a> Textfile<'a> {
@@ -44,7 +43,6 @@ impl<'a> Textfile<'a> {
             path: path.into(),
             gauges,
             labels: gauges.iter().map(labels).collect(),
-            text: Vec::new(),
         })
     }
 
@@ -72,10 +70,12 @@ impl<'a> Textfile<'a> {
 
 impl View for Textfile<'_> {
     fn show(&mut self, sample: &Sample) -> Result<bool> {
-        self.text.clear();
-        TextEncoder.encode(&self.families(sample), &mut self.text)?;
+        // Asking for a large block also makes glibc merge the small ones that the encoder frees,
+        // which would otherwise pile up for days.
+        let mut text = Vec::with_capacity(4096);
+        TextEncoder.encode(&self.families(sample), &mut text)?;
         let mut file = Replacement::create(&self.path)?;
-        file.write(&self.text)?;
+        file.write(&text)?;
         file.commit().map(|()| true)
     }
 }
