@@ -3,16 +3,38 @@
 //! The `uncore` command, the generated files and the manual.
 
 use crate::{
-    build::initramfs,
+    build::{initramfs, kernel::DEFAULT},
     lab::Lab,
     process::{both, cmd, output},
+    rig::Rig,
+    test::{checks::Check, guest::judge_boot},
 };
-use anyhow::Result;
+use anyhow::{anyhow, ensure, Context, Result};
 use std::{
-    fs,
+    fs::{self, File},
     path::{Path, PathBuf},
 };
-use suite::protocol::UNCORE_DIR;
+use suite::{
+    boards,
+    plan::{self, Board},
+    protocol::{Job, UNCORE_DIR},
+};
+
+pub(crate) const MATRIX: &[Check] = &[Check {
+    name: "promtool_accepts_the_prometheus_file",
+    run: promtool_accepts_the_prometheus_file,
+}];
+
+pub(crate) const RELEASE: &[Check] = &[
+    Check {
+        name: "uncore_logs_for_a_day_in_constant_memory",
+        run: uncore_logs_for_a_day_in_constant_memory,
+    },
+    Check {
+        name: "uncore_runs_without_sockets",
+        run: uncore_runs_without_sockets,
+    },
+];
 
 impl Lab {
     fn uncore(&self) -> Result<PathBuf> {
@@ -43,6 +65,56 @@ impl Lab {
         initramfs::append(&root, &archive)?;
         Ok(archive)
     }
+}
+
+/// Runs the suite's test `name`, which must pass, and gives its facts.
+fn facts(rig: &Rig<'_>, board: &'static Board, name: &str) -> Result<Vec<String>> {
+    let test = plan::tests().find(|test| test.name == name);
+    let test = test.with_context(|| format!("the suite has no {name}"))?;
+    let mut facts = Err(anyhow!("{name} did not run"));
+    judge_boot(rig, board, test.clock, Job::Tests(vec![test]), |outcome| {
+        if outcome.test == name || outcome.verdict.is_err() && facts.is_ok() {
+            facts = outcome.verdict;
+        }
+    });
+    facts
+}
+
+fn promtool_accepts_the_prometheus_file(lab: &Lab) -> Result<()> {
+    let (promtool, rig) = both(|| lab.promtool(), || Rig::new(lab, &DEFAULT))?;
+    let file = lab.scratch_dir()?.join("uncore.prom");
+    // Between them, these have every unit and every label.
+    for board in [&boards::CCI400_R0, &boards::CCI550] {
+        let lines = facts(&rig, board, "uncore_top_gives_prometheus_every_figure")?;
+        fs::write(&file, lines.join("\n") + "\n")?;
+        output(cmd!(promtool, "check", "metrics").stdin(File::open(&file)?))?;
+    }
+    Ok(())
+}
+
+fn uncore_logs_for_a_day_in_constant_memory(lab: &Lab) -> Result<()> {
+    let mut rig = Rig::new(lab, &DEFAULT)?;
+    rig.options.push("log_hours=24".into());
+    let hours = facts(
+        &rig,
+        &boards::VEXPRESS_A9,
+        "uncore_top_logs_in_constant_memory",
+    )?;
+    ensure!(hours.len() == 24, "it logged only {hours:#?}");
+    Ok(())
+}
+
+/// The lab's kernel has no sockets but Unix ones.
+fn uncore_runs_without_sockets(lab: &Lab) -> Result<()> {
+    let mut rig = Rig::new(lab, &DEFAULT)?;
+    rig.options.push("initcall_blacklist=af_unix_init".into());
+    for test in [
+        "uncore_top_writes_a_trace",
+        "uncore_stat_picks_the_main_figures",
+    ] {
+        facts(&rig, &boards::REALVIEW, test)?;
+    }
+    Ok(())
 }
 
 pub(crate) fn generated_files_are_fresh(lab: &Lab) -> Result<()> {

@@ -93,7 +93,6 @@ impl Lab {
     }
 
     /// Prometheus's checker. Installing its package would start a server.
-    #[allow(dead_code, clippy::allow_attributes)]
     pub(crate) fn promtool(&self) -> Result<PathBuf> {
         let package = Package {
             list: "deb",

@@ -14,7 +14,11 @@ pub(crate) struct Check {
 pub(super) const QUICK: &[&[Check]] = &[crate::session::checks::QUICK, crate::boards::QUICK];
 
 /// Part of `make test-matrix`.
-pub(super) const MATRIX: &[&[Check]] = &[crate::boards::MATRIX, crate::readme::MATRIX];
+pub(super) const MATRIX: &[&[Check]] = &[
+    crate::boards::MATRIX,
+    crate::readme::MATRIX,
+    crate::uncore::MATRIX,
+];
 
 /// Part of `make test-release`.
-pub(super) const RELEASE: &[&[Check]] = &[crate::boards::RELEASE];
+pub(super) const RELEASE: &[&[Check]] = &[crate::boards::RELEASE, crate::uncore::RELEASE];
