@@ -14,7 +14,8 @@ endif
 uncore-lib := $(uncore-dir)arm_uncore
 
 obj-$(CONFIG_ARM_UNCORE) += $(uncore-lib).o
-$(uncore-lib)-y := $(addprefix $(uncore-lib)/, arm_uncore.o sys/helpers.o sys/exports.o)
+$(uncore-lib)-y := $(uncore-lib)/arm_uncore.o
+$(uncore-lib)-y += $(addprefix $(uncore-lib)/abstractions/, helpers.o exports.o)
 
 uncore-users-$(CONFIG_ARM_SCU_PMU) += $(uncore-dir)arm_scu_pmu/arm_scu_pmu.o
 uncore-users-$(CONFIG_ARM_L2C_PMU) += $(uncore-dir)arm_l2c_pmu/arm_l2c_pmu.o
@@ -35,12 +36,12 @@ $(foreach user, $(uncore-users), $(eval RUSTFLAGS_$(user) := -L $(uncore-out) --
 RUSTFLAGS_$(uncore-kunit) += $(if $(KBUILD_EXTMOD),--cfg arm_uncore_external)
 $(addprefix $(obj)/, $(uncore-users)): $(uncore-out)/arm_uncore.o
 
-export ARM_UNCORE_BINDINGS := $(abspath $(uncore-out)/sys/bindings_generated.rs)
+export ARM_UNCORE_BINDINGS := $(abspath $(uncore-out)/abstractions/bindings_generated.rs)
 
-targets += $(addprefix $(uncore-lib)/sys/, bindings_generated.rs exports_generated.h)
+targets += $(addprefix $(uncore-lib)/abstractions/, bindings_generated.rs exports_generated.h)
 clean-files += $(uncore-lib)/libarm_uncore.rmeta
 
-# Bindings. These types are taken from kernel::bindings; see sys/bindings.rs.
+# Bindings. These types are taken from kernel::bindings; see abstractions/bindings.rs.
 uncore-imported := device|device_node|module|resource|attribute|attribute_group|cpumask
 uncore-imported := $(uncore-imported)|list_head|hlist_node|hrtimer|irq_work|notifier_block
 uncore-imported := $(uncore-imported)|raw_spinlock|spinlock|mutex|work_struct|of_phandle_args
@@ -58,34 +59,36 @@ quiet_cmd_uncore_bindgen = BINDGEN $@
       cmd_uncore_bindgen = mkdir -p $(@D); $(BINDGEN) $< -o $@ --rust-target 1.85 --use-core \
 	--ctypes-prefix kernel::ffi --no-doc-comments --no-derive-debug \
 	--allowlist-function 'arm_uncore_.*|perf_pmu_((un)?register|migrate_context)|perf_allow_cpu' \
-	--allowlist-function 'of_irq_parse_one|of_(address|range)_to_resource' \
-	--allowlist-var 'ARM_UNCORE_EV_.*|PERF_(PMU_CAP|PMU_TXN|ATTACH)_.*' \
+	--allowlist-function 'perf_event_(create_kernel_counter|release_kernel|enable|update_userpage)' \
+	--allowlist-function 'of_irq_(parse_one|find_parent)|of_(address|range)_to_resource' \
+	--allowlist-var 'ARM_UNCORE_EV_.*|PERF_(PMU_CAP|EF|ATTACH)_.*' \
 	--allowlist-type 'cpu_pm_event|perf_event_task_context' \
 	--blocklist-type '$(uncore-imported)' --opaque-type '$(uncore-imported)' \
 	-- $(uncore-bindgen-c-flags)
 
-$(uncore-out)/sys/bindings_generated.rs: $(src)/$(uncore-lib)/sys/helpers.h FORCE
+$(uncore-out)/abstractions/bindings_generated.rs: $(src)/$(uncore-lib)/abstractions/helpers.h FORCE
 	$(call if_changed_dep,uncore_bindgen)
 
-$(uncore-out)/arm_uncore.o: $(uncore-out)/sys/bindings_generated.rs
+$(uncore-out)/arm_uncore.o: $(uncore-out)/abstractions/bindings_generated.rs
 
-# Exports: the Rust symbols that the library defines and its modules need. It defines others that
+# Exports: the symbols that the library defines and its modules need. It defines others that
 # must not be exported, such as those of .modinfo, a section that is never loaded.
+uncore-exporters := $(uncore-out)/arm_uncore.o $(uncore-out)/abstractions/helpers.o
 uncore-modules := $(addprefix $(obj)/, $(uncore-users-m))
 
 quiet_cmd_uncore_exports = EXPORTS $@
-      cmd_uncore_exports = { $(NM) -P --defined-only --extern-only $< | cut -d " " -f 1; \
+      cmd_uncore_exports = { $(NM) -P --defined-only --extern-only $(uncore-exporters) | cut -d " " -f 1; \
 	$(if $(uncore-modules),$(NM) -P -u $(uncore-modules) | cut -d " " -f 1 | sort -u;) } | \
-	sort | uniq -d | sed -n 's/^_R.*/extern char &[]; EXPORT_SYMBOL_GPL(&);/p' > $@
+	sort | uniq -d | sed -n 's/^\w\+$$/extern char &[]; EXPORT_SYMBOL_GPL(&);/p' > $@
 
-$(uncore-out)/sys/exports_generated.h: $(uncore-out)/arm_uncore.o $(uncore-modules) FORCE
+$(uncore-out)/abstractions/exports_generated.h: $(uncore-exporters) $(uncore-modules) FORCE
 	$(call if_changed,uncore_exports)
 
-$(uncore-out)/sys/exports.o: $(uncore-out)/sys/exports_generated.h
-CFLAGS_$(uncore-lib)/sys/exports.o := -I $(uncore-out)/sys
+$(uncore-out)/abstractions/exports.o: $(uncore-out)/abstractions/exports_generated.h
+CFLAGS_$(uncore-lib)/abstractions/exports.o := -I $(uncore-out)/abstractions
 
-# exports.c knows the symbols only by name. Their versions come from the crate's debug information.
+# exports.c knows the symbols only by name. Their versions come from the debug information.
 ifdef CONFIG_MODVERSIONS
-$(uncore-out)/sys/exports.o: private cmd_gensymtypes_c = $(call getexportsymbols,\1) | \
-	$(objtree)/scripts/gendwarfksyms/gendwarfksyms $(uncore-out)/arm_uncore.o
+$(uncore-out)/abstractions/exports.o: private cmd_gensymtypes_c = $(call getexportsymbols,\1) | \
+	$(objtree)/scripts/gendwarfksyms/gendwarfksyms $(uncore-exporters)
 endif

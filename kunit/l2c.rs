@@ -211,6 +211,18 @@ mod tests {
     }
 
     #[test]
+    fn cache_enable_is_read_from_the_control_register() -> Result {
+        Chip::test(L310, |chip| {
+            for value in [0, 1] {
+                chip.model().poke(0x100, value);
+                let control = L2c::new(Bus::new(chip, 0)).cache_control();
+                assert_eq!(control.enable(), value == 1);
+            }
+            Ok(())
+        })
+    }
+
+    #[test]
     fn aux_bits_20_and_27_are_told_apart() -> Result {
         Chip::test(L310, |chip| {
             for bit in [AUX_EVENT_BUS, AUX_NON_SECURE_INTERRUPTS] {

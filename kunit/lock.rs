@@ -1,32 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Tests of what a BPF program finds when it interrupts the use of a block's lock.
+//! Tests of what tracing code finds when it interrupts the use of a block's lock.
 
-use arm_uncore::sys::{
-    raw_lock::RawLock,
-    this_cpu::ThisCpu, //
-};
+use arm_uncore::abstractions::raw_lock::RawLock;
 use kernel::{
     interrupt::local_interrupt_disable,
     prelude::*, //
 };
 
-/// Calls `f` with interrupts off and a lock around 0, which it must leave released.
-fn with_lock<R>(f: impl FnOnce(&RawLock<u32>, ThisCpu<'_>) -> R) -> Result<R> {
-    let lock = KBox::pin_init(RawLock::new(0), GFP_KERNEL)?;
-    let irq = local_interrupt_disable();
-    let cpu = ThisCpu::from(&irq);
-
-    let result = f(&lock, cpu);
-    lock.lock_unless_nested(cpu).ok_or(EBUSY)?;
-    Ok(result)
-}
-
-/// Returns whether a reader can visit `lock`, and whether it can take it.
-fn ways_in(lock: &RawLock<u32>, cpu: ThisCpu<'_>) -> (bool, bool) {
-    let visits = lock.visit_parked(cpu).is_some();
-
-    (visits, lock.lock_unless_nested(cpu).is_some())
+fn new_lock() -> Result<Pin<KBox<RawLock<u32>>>> {
+    KBox::pin_init(RawLock::new(7), GFP_KERNEL)
 }
 
 #[kunit_tests(arm_uncore_lock)]
@@ -34,54 +17,28 @@ mod tests {
     use super::*;
 
     #[test]
-    fn held_lock_turns_its_own_cpu_away() -> Result {
-        let (free, held) = with_lock(|lock, cpu| {
-            let free = ways_in(lock, cpu);
-            let _guard = lock.lock(cpu);
+    fn held_lock_turns_its_own_cpu_away_until_it_is_released() -> Result {
+        let lock = new_lock()?;
+        let irq = local_interrupt_disable();
+        let read = || lock.with(&irq, |value| *value);
 
-            // It is not parked, so this must do nothing.
-            lock.release_parked(cpu);
-            (free, ways_in(lock, cpu))
-        })?;
+        // A refusal must not open the way for the next try.
+        let results = (lock.with(&irq, |_| [read(), read()]), read());
+        drop(irq);
 
-        assert_eq!(free, (false, true));
-        assert_eq!(held, (false, false));
+        assert_eq!(results, (Some([None, None]), Some(7)));
         Ok(())
     }
 
     #[test]
-    fn parked_lock_takes_one_visitor_at_a_time() -> Result {
-        let (before, during, value) = with_lock(|lock, cpu| {
-            lock.lock(cpu).park();
-            let before = ways_in(lock, cpu);
-            let during = lock.visit_parked(cpu).map(|mut value| {
-                *value += 1;
-                ways_in(lock, cpu)
-            });
-            let value = lock.visit_parked(cpu).map(|value| *value);
+    fn held_lock_keeps_its_cpu_out_of_other_locks() -> Result {
+        let (one, other) = (new_lock()?, new_lock()?);
+        let irq = local_interrupt_disable();
 
-            lock.release_parked(cpu);
-            (before, during, value)
-        })?;
+        let result = one.with(&irq, |_| other.with(&irq, |value| *value));
+        drop(irq);
 
-        assert_eq!(before, (true, false));
-        assert_eq!(during, Some((false, false)));
-        assert_eq!(value, Some(1));
-        Ok(())
-    }
-
-    #[test]
-    fn parked_lock_keeps_its_cpu_out_of_other_locks() -> Result {
-        let other = KBox::pin_init(RawLock::new(0), GFP_KERNEL)?;
-        let ways = with_lock(|lock, cpu| {
-            lock.lock(cpu).park();
-            let ways = ways_in(&other, cpu);
-
-            lock.release_parked(cpu);
-            ways
-        })?;
-
-        assert_eq!(ways, (false, false));
+        assert_eq!(result, Some(None));
         Ok(())
     }
 }

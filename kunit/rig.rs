@@ -5,13 +5,12 @@
 use crate::chip::Chip;
 use arm_uncore::engine::{
     Bank,
-    Claim,
+    Batch,
     CounterSet,
     Hardware,
     Line,
     Lines,
     Model,
-    Schedule,
     Tally, //
 };
 use kernel::prelude::*;
@@ -24,9 +23,14 @@ pub(crate) enum Interrupts {
 }
 
 pub(crate) struct Event {
-    claim: Claim,
     tally: Tally,
     count: u64,
+}
+
+impl Batch for &mut Event {
+    fn for_each(self, mut f: impl FnMut(&mut Tally) -> u64) {
+        self.count += f(&mut self.tally);
+    }
 }
 
 /// A driver that has been probed, and prepared for its first event.
@@ -34,7 +38,6 @@ pub(crate) struct Rig<H> {
     pub(crate) bank: Bank<H>,
     chip: Chip,
     events: &'static Model,
-    schedule: Schedule,
 }
 
 impl<H: Hardware> Rig<H> {
@@ -59,7 +62,6 @@ impl<H: Hardware> Rig<H> {
             bank,
             chip: chip.clone(),
             events,
-            schedule: Schedule::new(&layout),
         }
     }
 
@@ -73,16 +75,14 @@ impl<H: Hardware> Rig<H> {
 
     pub(crate) fn start(&mut self, config: u32) -> Result<Event> {
         let demand = self.events.parse(config.into()).ok_or(EINVAL)?;
-        let claim = self.schedule.claim(&demand).ok_or(EBUSY)?;
-        self.bank.commit(&mut self.schedule);
-
-        let mut tally = Tally::default();
-        tally.start(&mut self.bank, claim);
-        Ok(Event {
-            claim,
-            tally,
+        let mut event = Event {
+            tally: Tally::new(demand, false),
             count: 0,
-        })
+        };
+
+        let fits = self.bank.add(&mut event.tally);
+        self.bank.commit(&mut event);
+        fits.then_some(event).ok_or(EBUSY)
     }
 
     /// Starts an event on every counter.
@@ -95,15 +95,15 @@ impl<H: Hardware> Rig<H> {
     }
 
     pub(crate) fn read(&mut self, event: &mut Event) -> u64 {
-        event.count += event.tally.read(&mut self.bank);
+        event.count += self.bank.read(&mut event.tally);
         event.count
     }
 
     /// Returns the event's final count.
     pub(crate) fn stop(&mut self, mut event: Event) -> u64 {
-        self.schedule.release(event.claim);
-        self.bank.commit(&mut self.schedule);
-        event.count + event.tally.stop(&mut self.bank).unwrap_or(0)
+        event.count += self.bank.remove(&mut event.tally);
+        self.bank.commit(&mut event);
+        event.count
     }
 
     /// Runs the handler of each line that has fired. Fails if that leaves one high.

@@ -9,7 +9,7 @@
      - Unit
      - Counts
    * - ``cycles``
-     - ``config=0xff``
+     - ``event=0x1f,source=0x7``
      - cycles
      - Interconnect clock cycles
 

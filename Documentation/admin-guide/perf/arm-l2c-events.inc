@@ -9,39 +9,39 @@
      - Unit
      - Counts
    * - ``co``
-     - ``config=0x1``
+     - ``event=0x1``
      - lines
      - Lines evicted
    * - ``drhit``
-     - ``config=0x2``
+     - ``event=0x2``
      - requests
      - Data read hits
    * - ``drreq``
-     - ``config=0x3``
+     - ``event=0x3``
      - requests
      - Data read lookups
    * - ``dwhit``
-     - ``config=0x4``
+     - ``event=0x4``
      - requests
      - Data write hits
    * - ``dwreq``
-     - ``config=0x5``
+     - ``event=0x5``
      - requests
      - Data write lookups
    * - ``dwtreq``
-     - ``config=0x6``
+     - ``event=0x6``
      - requests
      - Write-through data write lookups
    * - ``irhit``
-     - ``config=0x7``
+     - ``event=0x7``
      - requests
      - Instruction read hits
    * - ``irreq``
-     - ``config=0x8``
+     - ``event=0x8``
      - requests
      - Instruction read lookups
    * - ``wa``
-     - ``config=0x9``
+     - ``event=0x9``
      - lines
      - Lines allocated by a write miss
    * - ``llc-loads``
@@ -69,26 +69,26 @@
      - Unit
      - Counts
    * - ``ipfalloc``
-     - ``config=0xa``
+     - ``event=0xa``
      - lines
      - Lines allocated by the controller's own prefetcher
    * - ``epfhit``
-     - ``config=0xb``
+     - ``event=0xb``
      - requests
      - Prefetch hints that hit
    * - ``epfalloc``
-     - ``config=0xc``
+     - ``event=0xc``
      - lines
      - Lines allocated by a prefetch hint
    * - ``srrcvd``
-     - ``config=0xd``
+     - ``event=0xd``
      - requests
      - Speculative reads received
    * - ``srconf``
-     - ``config=0xe``
+     - ``event=0xe``
      - requests
      - Speculative reads confirmed
    * - ``epfrcvd``
-     - ``config=0xf``
+     - ``event=0xf``
      - requests
      - Prefetch hints received

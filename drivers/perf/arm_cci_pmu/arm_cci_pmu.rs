@@ -19,23 +19,26 @@ mod events;
 mod regs;
 
 use arm_uncore::{
-    engine::Model,
-    platform,
-    sys::{
+    abstractions::{
         mmio::{
             Mapping,
             Range, //
         },
         of::Node,
         sysfs::Files, //
-    }, //
+    },
+    engine::Model,
+    platform, //
 };
 use cci::{
     Cci,
     Variant, //
 };
 use kernel::{
-    device::Device,
+    device::{
+        Bound,
+        Device, //
+    },
     of,
     prelude::*, //
 };
@@ -69,8 +72,10 @@ impl platform::Driver for CciDriver {
 
     const OF_ID_TABLE: of::IdTable<Self::IdInfo> = &OF_TABLE;
 
+    const C_INITCALL: Option<&str> = Some("cci_pmu_driver_init");
+
     fn probe(
-        device: &Device,
+        device: &Device<Bound>,
         variant: &Self::IdInfo,
         files: &mut Files,
     ) -> Result<(Self::Hardware, &'static Model)> {

@@ -4,14 +4,14 @@
 
 use super::cci::Variant;
 use arm_uncore::{
-    engine::table::{
-        Encoding,
-        Port, //
-    },
-    sys::{
+    abstractions::{
         cpu,
         of::Node,
         sysfs::Files, //
+    },
+    engine::table::{
+        Encoding,
+        Port, //
     }, //
 };
 use kernel::{

@@ -199,7 +199,8 @@ pub(crate) type ClusterEvents = [Event; 3];
 const fn cluster_events(reads: u16, writes: u16, snoop_hits: u16) -> ClusterEvents {
     [
         Event::new(reads, "reads", Requests, "Read requests from the cluster"),
-        Event::new(writes, "writes", Requests, "Write requests from the cluster"),
+        Event::new(writes, "writes", Requests,
+            "Write requests from the cluster, including evicts, which carry no data"),
         Event::new(snoop_hits, "snoop_hits", Requests, "The cluster's reads answered by a snoop"),
     ]
 }
@@ -214,7 +215,7 @@ pub(crate) static CCI400_R0: Model = Model {
     event: Field::new("event", 0, 4),
     qualifier: Some(Field::new("source", 5, 7)),
     sections: &[
-        Section::new(Raw, CYCLES),
+        Section::new(Plain, CYCLES),
         Section::new(AnyPort(Port(0), CCI400_LAST_SLAVE), CCI400_SLAVE),
         Section::new(AnyPort(Port(5), Port(7)), CCI400_R0_MASTER),
     ],
@@ -224,7 +225,7 @@ pub(crate) static CCI400_R1: Model = Model {
     name: "CCI_400_r1",
     identifier: "cci400_r1",
     sections: &[
-        Section::new(Raw, CYCLES),
+        Section::new(Plain, CYCLES),
         Section::new(AnyPort(Port(0), CCI400_LAST_SLAVE), CCI400_SLAVE),
         Section::new(AnyPort(Port(0), CCI400_LAST_SLAVE), CCI400_R1_SLAVE),
         Section::new(AnyPort(Port(5), Port(7)), CCI400_R1_MASTER),

@@ -17,19 +17,22 @@ mod l2c;
 mod regs;
 
 use arm_uncore::{
-    engine::Model,
-    platform,
-    sys::{
+    abstractions::{
         mmio::{
             Mapping,
             Range, //
         },
         sysfs::Files, //
     },
+    engine::Model,
+    platform,
     Flag, //
 };
 use kernel::{
-    device::Device,
+    device::{
+        Bound,
+        Device, //
+    },
     of,
     prelude::*, //
 };
@@ -58,6 +61,10 @@ impl platform::Driver for L2cDriver {
 
     const FLAGS: &'static [Flag<Self::Hardware>] = &[
         Flag {
+            name: "cache_enabled",
+            read: |l2c| l2c.cache_control().enable(),
+        },
+        Flag {
             name: "aux_event_bus",
             read: |l2c| l2c.aux().event_bus(),
         },
@@ -70,8 +77,10 @@ impl platform::Driver for L2cDriver {
     // Scripts written for the C driver may count on it.
     const STARTS_ON_LOWEST_CPU: bool = true;
 
+    const C_INITCALL: Option<&str> = Some("l2x0_pmu_init");
+
     fn probe(
-        device: &Device,
+        device: &Device<Bound>,
         _info: &(),
         _files: &mut Files,
     ) -> Result<(Self::Hardware, &'static Model)> {

@@ -12,7 +12,7 @@ use arm_uncore::engine::table::{
 };
 
 #[rustfmt::skip]
-const COMMON: Section = Section::new(Encoding::Raw, &[
+const COMMON: Section = Section::new(Encoding::Plain, &[
     Event::new(0x1, "co", Lines, "Lines evicted"),
     Event::new(0x2, "drhit", Requests, "Data read hits"),
     Event::new(0x3, "drreq", Requests, "Data read lookups"),
@@ -26,7 +26,7 @@ const COMMON: Section = Section::new(Encoding::Raw, &[
 
 /// On the L2C-310 r0p0 these codes switch the counter off. Which release added each is unconfirmed.
 #[rustfmt::skip]
-const PREFETCH: Section = Section::new(Encoding::Raw, &[
+const PREFETCH: Section = Section::new(Encoding::Plain, &[
     Event::new(0xa, "ipfalloc", Lines, "Lines allocated by the controller's own prefetcher"),
     Event::new(0xb, "epfhit", Requests, "Prefetch hints that hit"),
     Event::new(0xc, "epfalloc", Lines, "Lines allocated by a prefetch hint"),

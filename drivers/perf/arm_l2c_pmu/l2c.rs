@@ -66,6 +66,10 @@ impl<R: Registers<SIZE>> L2c<R> {
         self.registers.io().read(CACHE_ID)
     }
 
+    pub(crate) fn cache_control(&self) -> CONTROL {
+        self.registers.io().read(CONTROL)
+    }
+
     pub(crate) fn aux(&self) -> AUX_CONTROL {
         self.registers.io().read(AUX_CONTROL)
     }

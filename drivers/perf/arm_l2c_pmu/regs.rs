@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! The cache controller's counter and interrupt registers, and two that are only read.
+//! The cache controller's counter and interrupt registers, and three that are only read.
 
 use arm_uncore::engine::Counter;
 use kernel::io::register;
@@ -25,6 +25,11 @@ register! {
     pub(crate) CACHE_ID(u32) @ 0x000 {
         9:6 part;
         5:0 release;
+    }
+
+    pub(crate) CONTROL(u32) @ 0x100 {
+        /// Turns the cache on.
+        0:0 enable => bool;
     }
 
     pub(crate) AUX_CONTROL(u32) @ 0x104 {

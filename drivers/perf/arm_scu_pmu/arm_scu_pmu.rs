@@ -14,19 +14,22 @@ mod regs;
 mod scu;
 
 use arm_uncore::{
-    engine::Model,
-    platform,
-    sys::{
+    abstractions::{
         cpu,
         mmio::{
             Mapping,
             Range, //
         },
         sysfs::Files, //
-    }, //
+    },
+    engine::Model,
+    platform, //
 };
 use kernel::{
-    device::Device,
+    device::{
+        Bound,
+        Device, //
+    },
     of,
     prelude::*, //
 };
@@ -45,7 +48,7 @@ impl platform::Driver for ScuDriver {
     const OF_ID_TABLE: of::IdTable<()> = &OF_TABLE;
 
     fn probe(
-        device: &Device,
+        device: &Device<Bound>,
         _info: &(),
         _files: &mut Files,
     ) -> Result<(Self::Hardware, &'static Model)> {

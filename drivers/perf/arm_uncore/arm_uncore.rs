@@ -7,18 +7,26 @@
 //!
 //! `Documentation/driver-api/arm-uncore.rst` describes the design.
 
+pub mod abstractions;
+mod driver;
 pub mod engine;
-pub mod perf;
-pub mod platform;
-mod pmu;
-pub mod sys;
 
 pub use self::{
-    pmu::Flag,
-    sys::mmio::Registers, //
+    abstractions::mmio::Registers,
+    driver::{
+        platform,
+        Flag, //
+    }, //
 };
 use kernel::prelude::*;
-use perf::Library;
+
+struct Library;
+
+impl kernel::Module for Library {
+    fn init(_module: &'static ThisModule) -> Result<Self> {
+        Ok(Self)
+    }
+}
 
 module! {
     type: Library,

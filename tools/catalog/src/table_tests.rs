@@ -134,11 +134,11 @@ fn sysfs_files_name_every_valid_config_and_no_other() {
 fn sysfs_text_is_spelt_as_scripts_expect() {
     for (model, name, text) in [
         (&scu::SCU, "scu_cycles", "event=0x1f"),
-        (&l2c::L220, "co", "config=0x1"),
-        (&l2c::L310, "epfrcvd", "config=0xf"),
+        (&l2c::L220, "co", "event=0x1"),
+        (&l2c::L310, "epfrcvd", "event=0xf"),
         (&l2c::L310, "llc-stores", "event=0x5"),
         (&l2c::L310, "llc-load-misses", "event=0x3,minus=0x2"),
-        (&cci::CCI400_R0, "cycles", "config=0xff"),
+        (&cci::CCI400_R0, "cycles", "event=0x1f,source=0x7"),
         (
             &cci::CCI400_R0,
             "si_r_data_last_hs_snoop",

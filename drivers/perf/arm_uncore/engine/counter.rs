@@ -136,16 +136,6 @@ impl Iterator for CounterSet {
     }
 }
 
-/// From this end a step takes half the instructions, as ARMv6 can count only leading zeros.
-impl DoubleEndedIterator for CounterSet {
-    #[inline]
-    fn next_back(&mut self) -> Option<Counter> {
-        let counter = Counter::new(self.0.checked_ilog2()? as usize)?;
-        *self -= counter;
-        Some(counter)
-    }
-}
-
 impl<T: Into<Self>> ops::BitOr<T> for CounterSet {
     type Output = Self;
 
@@ -216,38 +206,5 @@ impl<T> ops::IndexMut<Counter> for PerCounter<T> {
     #[inline]
     fn index_mut(&mut self, counter: Counter) -> &mut T {
         &mut self.0[counter.index()]
-    }
-}
-
-/// How many users each counter has.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Users {
-    counts: PerCounter<u32>,
-    counters: CounterSet,
-}
-
-impl Users {
-    /// Returns the counters that have any.
-    #[inline]
-    pub(super) fn counters(&self) -> CounterSet {
-        self.counters
-    }
-
-    #[inline]
-    pub(super) fn add(&mut self, counter: Counter) {
-        self.counts[counter] = self.counts[counter].wrapping_add(1);
-        self.counters |= counter;
-    }
-
-    /// Returns whether that was the last user of `counter`.
-    #[inline]
-    pub(super) fn remove(&mut self, counter: Counter) -> bool {
-        self.counts[counter] = self.counts[counter].wrapping_sub(1);
-
-        let last = self.counts[counter] == 0;
-        if last {
-            self.counters -= counter;
-        }
-        last
     }
 }

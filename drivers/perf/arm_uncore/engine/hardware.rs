@@ -55,7 +55,7 @@ impl Layout {
 ///
 /// A counter counts while it is started and the block is running. The engine remembers both, and
 /// calls only for a change. Every call is made with interrupts off, and must not sleep.
-pub trait Hardware {
+pub trait Hardware: Send + 'static {
     /// Describes the block.
     fn layout(&self) -> Layout;
 

@@ -2,9 +2,9 @@
 
 //! Turns a few 32-bit counters into exact 64-bit totals for any number of events.
 //!
-//! A [`Model`] parses an event's config into a [`Demand`]. The [`Schedule`] gives the demand a
-//! [`Claim`] on counters. The [`Bank`] makes the [`Hardware`] follow the schedule, and keeps a
-//! total for each counter. The event's [`Tally`] takes its share of those totals.
+//! A [`Model`] parses an event's config into a [`Demand`], and the event gets a [`Tally`]. The
+//! [`Bank`] finds it counters in a [`Schedule`], makes the [`Hardware`] follow, and keeps a total
+//! for each counter. The tally remembers how much of those totals the event has had.
 //!
 //! Nothing here imports from `kernel`, so the same files are tested on the host.
 
@@ -12,7 +12,6 @@
 
 mod bank;
 mod counter;
-mod differences;
 mod hardware;
 mod schedule;
 pub mod table;
@@ -39,7 +38,10 @@ pub use self::{
         Schedule, //
     },
     table::Model,
-    tally::Tally,
+    tally::{
+        Batch,
+        Tally, //
+    },
     totals::Losses,
     wiring::{
         Health,

@@ -53,10 +53,8 @@ pub struct Port(pub u8);
 /// How the events of a [`Section`] are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
-    /// `event=<code>`.
+    /// `event=<code>`, and the field above it if the code reaches that far.
     Plain,
-    /// `config=<code>`.
-    Raw,
     /// `source=?,event=<code>`: the user picks a port from the first to the second, inclusive.
     AnyPort(Port, Port),
     /// `event=<code>,source=<port>`.
@@ -137,7 +135,7 @@ impl Model {
         let port = Port(u8::try_from(qualifier).ok()?);
 
         let (encoding, _) = self.events().find(|&(encoding, event)| match encoding {
-            Encoding::Plain | Encoding::Raw | Encoding::Difference => event.code == config,
+            Encoding::Plain | Encoding::Difference => event.code == config,
             Encoding::AnyPort(first, last) => event.code == code && (first..=last).contains(&port),
             Encoding::OnePort(only) => event.code == code && port == only,
         })?;
@@ -149,6 +147,8 @@ impl Model {
     }
 
     /// Returns the text of the file in `events/` for `code`.
+    ///
+    /// It names only fields of `format/`, since some clients know no other term.
     pub fn terms(&self, encoding: Encoding, code: u16) -> impl fmt::Display + '_ {
         Terms(self, encoding, code)
     }
@@ -165,16 +165,15 @@ struct Terms<'a>(&'a Model, Encoding, u16);
 impl fmt::Display for Terms<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let &Self(model, encoding, code) = self;
+        let (event, above) = model.split(code);
 
-        match encoding {
-            Encoding::Plain => write!(f, "event={code:#x}"),
-            Encoding::Raw => write!(f, "config={code:#x}"),
-            Encoding::AnyPort(..) => write!(f, "source=?,event={code:#x}"),
-            Encoding::OnePort(Port(port)) => write!(f, "event={code:#x},source={port:#x}"),
-            Encoding::Difference => {
-                let (event, minus) = model.split(code);
-                write!(f, "event={event:#x},minus={minus:#x}")
+        match (encoding, model.qualifier) {
+            (Encoding::AnyPort(..), _) => write!(f, "source=?,event={code:#x}"),
+            (Encoding::OnePort(Port(port)), _) => write!(f, "event={code:#x},source={port:#x}"),
+            (_, Some(Field { name, .. })) if above != 0 => {
+                write!(f, "event={event:#x},{name}={above:#x}")
             }
+            _ => write!(f, "event={code:#x}"),
         }
     }
 }

@@ -110,14 +110,14 @@ impl Totals {
     /// Samples the `live` counters, and gives every counter its whole range to run in.
     pub(super) fn sweep(&mut self, hw: &mut impl Hardware, all: CounterSet, live: CounterSet) {
         if self.wraps() {
-            for counter in live.rev() {
+            for counter in live {
                 self.sample(hw, counter);
             }
         }
 
         // Not `else`: a sample may have found that they do not wrap after all.
         if !self.wraps() {
-            for counter in all.rev() {
+            for counter in all {
                 if live.contains(counter) || self.totals[counter].register != 0 {
                     self.drain(hw, counter);
                 }

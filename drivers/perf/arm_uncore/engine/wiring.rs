@@ -66,7 +66,7 @@ pub struct Wiring {
 }
 
 impl Wiring {
-    /// A slow acknowledgement can make a sound line fire once more, but never this often.
+    /// A slow acknowledgment can make a sound line fire once more, but never this often.
     const SPURIOUS_LIMIT: u8 = 100;
 
     /// Records that the devicetree gives `line` to `counter`.
@@ -108,11 +108,6 @@ impl Wiring {
     /// Returns the counters whose interrupt has been missed for the first time since the last call.
     pub fn take_missed(&mut self) -> CounterSet {
         core::mem::take(&mut self.unreported)
-    }
-
-    #[inline]
-    pub(super) fn has_missed(&self) -> bool {
-        !self.unreported.is_empty()
     }
 
     /// Returns the counters that `line` is known to serve.

@@ -4,7 +4,11 @@
 
 use super::{offered, oracle::Span, ROUND};
 use crate::engine::{Code, Counter, CounterSet, Hardware, Layout, Lines, Overflow};
-use std::{cell::RefCell, collections::BTreeMap, mem, rc::Rc};
+use std::{
+    collections::BTreeMap,
+    mem,
+    sync::{Arc, Mutex, MutexGuard},
+};
 
 /// The events that take a counter all the way round.
 pub(crate) const LAP: u64 = 1 << 32;
@@ -100,13 +104,13 @@ struct State {
 #[derive(Clone)]
 pub(crate) struct Block {
     kind: Kind,
-    state: Rc<RefCell<State>>,
+    state: Arc<Mutex<State>>,
 }
 
 impl Block {
     /// A block as an earlier kernel might leave it, with `gaps` of traffic between accesses.
     pub(crate) fn new(kind: Kind, gaps: Vec<u64>) -> Self {
-        let state = Rc::new(RefCell::new(State {
+        let state = Arc::new(Mutex::new(State {
             gaps,
             ..State::default()
         }));
@@ -115,39 +119,43 @@ impl Block {
         block
     }
 
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.try_lock().expect("one user at a time")
+    }
+
     pub(crate) fn now(&self) -> u64 {
-        self.state.borrow().now
+        self.state().now
     }
 
     pub(crate) fn accesses(&self) -> usize {
-        self.state.borrow().accesses
+        self.state().accesses
     }
 
     /// The counters read since the last call, in order.
     pub(crate) fn take_samples(&self) -> Vec<Counter> {
-        mem::take(&mut self.state.borrow_mut().samples)
+        mem::take(&mut self.state().samples)
     }
 
     /// The counters that have ever lost events at their maximum, but for those that were about
     /// to be zeroed or to lose power, where nothing could tell.
     pub(crate) fn saturated(&self) -> CounterSet {
-        let state = self.state.borrow();
+        let state = self.state();
         state.saturated | state.registers.stuck
     }
 
     /// The code that `counter` is counting at present.
     pub(crate) fn counting(&self, counter: Counter) -> Option<u16> {
-        let registers = &self.state.borrow().registers;
+        let registers = &self.state().registers;
         registers.codes[counter.index()].filter(|_| registers.running)
     }
 
     pub(crate) fn value(&self, counter: Counter) -> u32 {
-        self.state.borrow().registers.values[counter.index()]
+        self.state().registers.values[counter.index()]
     }
 
     /// The counters whose interrupt output is high.
     pub(crate) fn outputs(&self) -> CounterSet {
-        let registers = &self.state.borrow().registers;
+        let registers = &self.state().registers;
         registers.flags & registers.unmasked
     }
 
@@ -161,7 +169,7 @@ impl Block {
 
     /// The time since the last call.
     pub(super) fn take_span(&self) -> Span {
-        let state = &mut *self.state.borrow_mut();
+        let state = &mut *self.state();
         Span {
             from: mem::replace(&mut state.span_start, state.now),
             to: state.now,
@@ -170,13 +178,13 @@ impl Block {
     }
 
     pub(super) fn lose_power(&self) {
-        self.state.borrow_mut().registers = Registers::default();
+        self.state().registers = Registers::default();
     }
 
     /// Leaves every counter running, close to its maximum, with an interrupt pending.
     pub(super) fn scramble(&self) {
         let all = self.layout().counters;
-        let state = &mut *self.state.borrow_mut();
+        let state = &mut *self.state();
         state.registers = Registers {
             running: true,
             codes: [Some(LEFTOVER); Counter::MAX],
@@ -193,7 +201,7 @@ impl Block {
             return;
         }
         let all = self.layout().counters;
-        let state = &mut *self.state.borrow_mut();
+        let state = &mut *self.state();
         let (from, registers) = (state.now, &mut state.registers);
         state.now += cycles;
 
@@ -229,12 +237,12 @@ impl Block {
     /// Makes one register access, after the traffic that comes before it.
     fn access<T>(&self, act: impl FnOnce(&mut Registers) -> T) -> T {
         let gap = {
-            let state = &mut *self.state.borrow_mut();
+            let state = &mut *self.state();
             state.accesses += 1;
             state.gaps[state.accesses % state.gaps.len()]
         };
         self.pass(gap);
-        act(&mut self.state.borrow_mut().registers)
+        act(&mut self.state().registers)
     }
 
     fn select(&self, counter: Counter, code: Option<Code>) -> Option<u16> {
@@ -286,7 +294,7 @@ impl Hardware for Block {
 
     fn read(&self, counter: Counter) -> u32 {
         let value = self.access(|registers| registers.values[counter.index()]);
-        let state = &mut *self.state.borrow_mut();
+        let state = &mut *self.state();
         state.samples.push(counter);
         state.saturated |= state.registers.stuck & counter;
         value
@@ -296,9 +304,9 @@ impl Hardware for Block {
         assert!(!self.kind.wraps(), "a wrapping counter was zeroed");
         let value = self.read(counter);
         let erased = self.access(|r| mem::take(&mut r.values[counter.index()])) - value;
-        self.state.borrow_mut().registers.stuck -= counter;
+        self.state().registers.stuck -= counter;
         if let Some(code) = self.counting(counter) {
-            *self.state.borrow_mut().dropped.entry(code).or_default() += u64::from(erased);
+            *self.state().dropped.entry(code).or_default() += u64::from(erased);
         }
         value
     }

@@ -3,8 +3,8 @@
 //! Calls the engine as the perf core, a timer and interrupt handlers would, and checks each count.
 
 use super::{oracle::Truth, Block, Board, Kind, Power, Spec};
-use crate::engine::{Bank, Claim, Counter, CounterSet, Line, Response, Schedule, Tally};
-use std::{collections::BTreeMap, iter::Cycle, vec::IntoIter};
+use crate::engine::{Bank, Batch, Counter, CounterSet, Line, Response, Tally};
+use std::{iter::Cycle, mem, vec::IntoIter};
 
 /// All that stays the same during a run.
 #[derive(Clone, Debug)]
@@ -12,6 +12,8 @@ pub(crate) struct Setup {
     pub(crate) kind: Kind,
     pub(crate) board: Board,
     pub(crate) groups: Vec<Vec<Spec>>,
+    /// The groups that never take turns.
+    pub(crate) pinned: Vec<usize>,
     /// The cycles before each register access, in turn.
     pub(crate) gaps: Vec<u64>,
     /// How many milliseconds late each tick is, in turn. With none, the timer never fires.
@@ -27,6 +29,7 @@ impl Setup {
             kind,
             board,
             groups: codes.into_iter().map(|c| vec![Spec(c, None)]).collect(),
+            pinned: vec![],
             gaps: vec![0],
             tick_delays: vec![0],
             latencies: vec![0],
@@ -37,27 +40,41 @@ impl Setup {
 struct Event {
     group: usize,
     spec: Spec,
-    /// What it has in the batch of changes under way.
-    claim: Option<Claim>,
-    /// What it had at the last commit.
-    committed: Option<Claim>,
+    pinned: bool,
+    /// Whether perf has it on the counters.
+    active: bool,
+    /// Whether it is in the batch of changes under way.
+    changed: bool,
     tally: Tally,
     count: u64,
     truth: Truth,
 }
 
 impl Event {
-    /// Returns the new count.
-    fn add(&mut self, gain: u64) -> u64 {
+    fn add(&mut self, gain: u64) {
         assert!((gain as i64) >= 0, "{:?} went backwards", self.spec);
         self.count += gain;
+    }
 
+    /// Returns the count, which must be up to date.
+    fn check(&self) -> u64 {
         let (spec, count, allowed) = (self.spec, self.count as i64, self.truth.allowed());
         assert!(
             allowed.contains(&count),
             "{spec:?} reads {count}, and should be in {allowed:?}"
         );
         self.count
+    }
+}
+
+struct Changed<'a>(&'a mut [Event]);
+
+impl Batch for Changed<'_> {
+    fn for_each(self, mut f: impl FnMut(&mut Tally) -> u64) {
+        for event in self.0.iter_mut().filter(|event| event.changed) {
+            let gain = f(&mut event.tally);
+            event.add(gain);
+        }
     }
 }
 
@@ -74,7 +91,8 @@ pub(crate) struct Machine {
     pub(crate) block: Block,
     pub(crate) bank: Bank<Block>,
     board: Board,
-    schedule: Schedule,
+    /// Whether the last event that perf tried was left to wait for its turn.
+    multiplexing: bool,
     events: Vec<Event>,
     /// The block has lost power, and the engine has not run since.
     dark: bool,
@@ -97,12 +115,14 @@ impl Machine {
         }
 
         let members = setup.groups.iter().enumerate().flat_map(|(group, specs)| {
+            let pinned = setup.pinned.contains(&group);
             specs.iter().map(move |&spec| Event {
                 group,
                 spec,
-                claim: None,
-                committed: None,
-                tally: Tally::default(),
+                pinned,
+                active: false,
+                changed: false,
+                tally: Tally::new(spec.demand(), pinned),
                 count: 0,
                 truth: Truth::new(spec),
             })
@@ -112,7 +132,7 @@ impl Machine {
             block,
             bank,
             board: setup.board,
-            schedule: Schedule::new(&layout),
+            multiplexing: false,
             events: members.collect(),
             dark: false,
             tick_delays: setup.tick_delays.into_iter().cycle(),
@@ -131,84 +151,107 @@ impl Machine {
 
     /// What the events of the running groups count.
     pub(crate) fn running(&self) -> Vec<Spec> {
-        let running = self.events.iter().filter(|event| event.claim.is_some());
+        let running = self.events.iter().filter(|event| event.active);
         running.map(|event| event.spec).collect()
     }
 
     /// Takes the groups `off` the counters and tries to put those of `on` there, in one batch.
-    pub(crate) fn change(&mut self, off: &[usize], on: &[usize]) {
+    /// Returns whether they all fitted.
+    pub(crate) fn change(&mut self, off: &[usize], on: &[usize]) -> bool {
+        let before = Vec::from_iter(self.events.iter().map(|event| event.active));
+        let (mut paused, mut refused, rotates) = (false, false, self.multiplexing);
         self.catch_up();
-        off.iter().for_each(|&group| self.release(group));
-        for &group in on {
-            let mut members = self.events.iter_mut().filter(|event| event.group == group);
-            let fits = members.all(|event| {
-                event.claim = event
-                    .claim
-                    .or_else(|| self.schedule.claim(&event.spec.demand()));
-                event.claim.is_some()
-            });
-            if !fits {
-                self.release(group);
-            }
-        }
 
-        self.bank.commit(&mut self.schedule);
-        self.account_for_call();
-        for event in &mut self.events {
-            if event.claim != event.committed {
-                event.committed = event.claim;
-                let gain = event.tally.stop(&mut self.bank);
-                if let Some(claim) = event.claim {
-                    event.tally.start(&mut self.bank, claim);
-                }
-                event.add(gain.unwrap_or(0));
+        off.iter()
+            .for_each(|&group| paused |= self.remove(group, &before));
+        for &group in on {
+            if !self.add(group) {
+                refused = true;
+                paused |= self.remove(group, &before);
             }
         }
-        if self.tick_due.is_none() {
-            self.arm_timer();
+        self.bank.commit(Changed(&mut self.events));
+
+        // An event that is put back must miss nothing, unless the counters are too few.
+        let after = Vec::from_iter(self.events.iter().map(|event| event.active));
+        let running = |states: &[bool]| {
+            let events = self.events.iter().zip(states).filter(|(_, &active)| active);
+            Vec::from_iter(events.flat_map(|(event, _)| event.spec.codes()))
+        };
+        let crowded = refused
+            || !self
+                .kind
+                .fits(running(&before).into_iter().chain(running(&after)));
+
+        let (span, dark) = (self.block.take_span(), mem::take(&mut self.dark));
+        for ((event, was), is) in self.events.iter_mut().zip(before).zip(after) {
+            let makes_way = mem::take(&mut event.changed) && (crowded || rotates && !event.pinned);
+            match (was, is) {
+                (false, false) => continue,
+                (true, true) if !(dark || paused || makes_way) => event.truth.throughout(&span),
+                _ => event.truth.in_order(&span),
+            }
+            if was && !is {
+                event.check();
+            }
         }
+        !refused
+    }
+
+    fn add(&mut self, group: usize) -> bool {
+        let waiting = |event: &&mut Event| event.group == group && !event.active;
+        self.events.iter_mut().filter(waiting).all(|event| {
+            (event.active, event.changed) = (self.bank.add(&mut event.tally), true);
+            self.multiplexing = !event.active && !event.pinned;
+            event.active
+        })
+    }
+
+    /// Returns whether that may have stopped the block. `before` says which events were running.
+    fn remove(&mut self, group: usize, before: &[bool]) -> bool {
+        let mut running = self.events.iter().zip(before).filter(|(_, &was)| was);
+        let may_pause = self.multiplexing && running.all(|(event, _)| !event.pinned);
+
+        let mut paused = false;
+        for event in self
+            .events
+            .iter_mut()
+            .filter(|e| e.group == group && e.active)
+        {
+            let gain = self.bank.remove(&mut event.tally);
+            event.add(gain);
+            (event.active, event.changed, paused) = (false, true, may_pause);
+        }
+        paused
     }
 
     /// Takes every group off, and puts back as many of `order` as fit.
-    pub(crate) fn reschedule(&mut self, order: &[usize]) {
-        self.change(&Vec::from_iter(0..self.groups()), order);
+    pub(crate) fn reschedule(&mut self, order: &[usize]) -> bool {
+        self.change(&Vec::from_iter(0..self.groups()), order)
     }
 
     /// Reads a group, and returns its counts.
     pub(crate) fn read(&mut self, group: usize) -> Vec<u64> {
-        self.read_events(&self.members(group))
-    }
-
-    /// Reads a group, and in the midst of that the leader of `other`, as a BPF program might.
-    pub(crate) fn read_interrupted(&mut self, group: usize, other: usize, after: usize) {
-        let mut events = self.members(group);
-        events.insert(after % (events.len() + 1), self.members(other)[0]);
-        self.read_events(&events);
-    }
-
-    fn members(&self, group: usize) -> Vec<usize> {
-        Vec::from_iter((0..self.events.len()).filter(|&n| self.events[n].group == group))
-    }
-
-    /// Returns the counts in the order in which the events were opened, each once.
-    fn read_events(&mut self, events: &[usize]) -> Vec<u64> {
-        let mut gains = BTreeMap::from_iter(events.iter().map(|&n| (n, 0)));
-        if events.iter().any(|&n| self.events[n].claim.is_some()) {
-            self.catch_up();
-            if let &[only] = events {
-                gains.insert(only, self.events[only].tally.read(&mut self.bank));
-            } else {
-                self.bank.begin_group();
-                for &n in events {
-                    *gains.entry(n).or_default() +=
-                        self.events[n].tally.read_in_group(&mut self.bank);
-                }
+        let members = (0..self.events.len()).filter(|&n| self.events[n].group == group);
+        let members = Vec::from_iter(members);
+        let read = |n: usize| {
+            if self.events[n].active {
+                self.catch_up();
+                let gain = self.bank.read(&mut self.events[n].tally);
+                self.events[n].add(gain);
+                self.account_for_call();
             }
-            self.account_for_call();
-        }
+            self.events[n].check()
+        };
+        members.into_iter().map(read).collect()
+    }
 
-        let add = |(n, gain): (usize, _)| self.events[n].add(gain);
-        gains.into_iter().map(add).collect()
+    /// Takes the running groups off, as at a change of turns, and returns their counts just then.
+    pub(crate) fn remove_all(&mut self) -> Vec<u64> {
+        let before = Vec::from_iter(self.events.iter().map(|event| event.active));
+        (0..self.groups()).for_each(|group| _ = self.remove(group, &before));
+        self.account(Counting::Partly);
+        self.events.iter().map(|event| event.count).collect()
     }
 
     /// Lets `cycles` pass, with the ticks and interrupts that fall due.
@@ -324,14 +367,7 @@ impl Machine {
             line.is_some_and(|line| !self.given_up.contains(&line))
         }));
         self.account_for_call();
-    }
-
-    fn release(&mut self, group: usize) {
-        for event in self.events.iter_mut().filter(|event| event.group == group) {
-            if let Some(claim) = event.claim.take() {
-                self.schedule.release(claim);
-            }
-        }
+        self.arm_timer();
     }
 
     /// Lets up to `cycles` pass without the engine, stopping short for anything that needs it.
@@ -366,11 +402,9 @@ impl Machine {
     }
 
     fn arm_timer(&mut self) {
-        if self.bank.needs_ticks() {
-            let period = self.kind.layout().tick_ms();
-            let wait = self.tick_delays.next().map(|delay| period + delay);
-            self.tick_due = wait.map(|ms| self.block.now() + self.kind.cycles(ms));
-        }
+        let period = self.kind.layout().tick_ms();
+        let wait = self.tick_delays.next().map(|delay| period + delay);
+        self.tick_due = wait.map(|ms| self.block.now() + self.kind.cycles(ms));
     }
 
     /// Without a timer, a tick is overdue for good.
@@ -382,7 +416,7 @@ impl Machine {
 
     /// Whatever the engine is called for, it must bring a dark block back.
     fn account_for_call(&mut self) {
-        match std::mem::take(&mut self.dark) {
+        match mem::take(&mut self.dark) {
             true => self.account(Counting::Partly),
             false => self.account(Counting::Throughout),
         }
@@ -391,11 +425,11 @@ impl Machine {
     /// Tells the oracle of the time since the last call.
     fn account(&mut self, counting: Counting) {
         let span = self.block.take_span();
-        for event in &mut self.events {
-            match (event.committed, event.claim, counting) {
-                (None, None, _) | (_, _, Counting::Not) => {}
-                (old, new, Counting::Throughout) if old == new => event.truth.throughout(&span),
-                _ => event.truth.partly(&span),
+        for event in self.events.iter_mut().filter(|event| event.active) {
+            match counting {
+                Counting::Throughout => event.truth.throughout(&span),
+                Counting::Partly => event.truth.partly(&span),
+                Counting::Not => {}
             }
         }
     }

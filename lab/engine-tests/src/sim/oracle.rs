@@ -98,6 +98,12 @@ impl Truth {
         self.lag = 0;
     }
 
+    /// The same, in a way that lets a difference lose by skew but never gain.
+    pub(super) fn in_order(&mut self, span: &Span) {
+        self.partly(span);
+        self.most -= span.offered(self.spec.1) - span.dropped(self.spec.1);
+    }
+
     /// The counts that a sample in the last span may give.
     pub(super) fn allowed(&self) -> RangeInclusive<i64> {
         self.least - self.lag..=self.most

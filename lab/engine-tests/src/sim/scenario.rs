@@ -69,16 +69,18 @@ pub(crate) fn setup(
     (
         proptest::strategy::Union::new(blocks),
         select(boards),
+        vec(0..6usize, 0..2),
         // With no traffic between accesses, the oracle allows just one count.
         prop_oneof![1 => Just(vec![0]), 3 => vec(0..4u64, 1..6)],
         vec(prop_oneof![Just(0), Just(500), 0..500u32], 1..4),
         vec(prop_oneof![0..8u64, 0..=latency, Just(latency)], 1..4),
     )
         .prop_map(
-            |((kind, groups), board, gaps, tick_delays, latencies)| Setup {
+            |((kind, groups), board, pinned, gaps, tick_delays, latencies)| Setup {
                 kind,
                 board,
                 groups,
+                pinned,
                 gaps,
                 tick_delays,
                 latencies,
@@ -95,8 +97,6 @@ pub(crate) fn steps() -> impl Strategy<Value = Vec<Step>> {
         6 => cycles().prop_map(Step::Run),
         8 => (number(), 0..10u64).prop_map(|(counter, short)| Step::Approach { counter, short }),
         6 => number().prop_map(Step::Read),
-        2 => (number(), number(), number())
-            .prop_map(|(group, other, after)| Step::InterruptedRead { group, other, after }),
         5 => number().prop_map(Step::Start),
         3 => number().prop_map(Step::Stop),
         4 => vec(number(), 1..6).prop_map(Step::Reschedule),

@@ -24,12 +24,6 @@ pub(crate) enum Step {
         short: u64,
     },
     Read(usize),
-    /// A read of `group` is interrupted, `after` so many members, by one of the leader of `other`.
-    InterruptedRead {
-        group: usize,
-        other: usize,
-        after: usize,
-    },
     Start(usize),
     Stop(usize),
     /// Every group is taken off, and these are tried in order.
@@ -60,13 +54,8 @@ impl Machine {
                 self.run(wait.unwrap_or(0));
             }
             Step::Read(group) => drop(self.read(group % groups)),
-            Step::InterruptedRead {
-                group,
-                other,
-                after,
-            } => self.read_interrupted(group % groups, other % groups, after),
-            Step::Start(group) => self.change(&[], &[group % groups]),
-            Step::Stop(group) => self.change(&[group % groups], &[]),
+            Step::Start(group) => _ = self.change(&[], &[group % groups]),
+            Step::Stop(group) => _ = self.change(&[group % groups], &[]),
             Step::Reschedule(ref order) => {
                 self.reschedule(&Vec::from_iter(order.iter().map(|group| group % groups)));
             }

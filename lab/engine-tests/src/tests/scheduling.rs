@@ -71,17 +71,18 @@ proptest! {
 
     /// The oracle then holds it to every event during the change.
     #[test]
-    fn running_event_keeps_its_counter_unless_one_is_evicted(
+    fn running_event_keeps_its_counter_while_there_are_enough(
         setup in setup(SOUND, UNWIRED, 0),
-        orders in orders(),
+        orders in vec(vec(0..8usize, 0..6), 1..20),
     ) {
         let mut machine = Machine::new(Setup { gaps: vec![ROUND], ..setup });
         for order in &orders {
             let before = placement(&machine);
-            machine.step(order);
+            let order = Vec::from_iter(order.iter().map(|group| group % machine.groups()));
+            let fitted = machine.reschedule(&order);
             let after = placement(&machine);
 
-            if machine.kind.fits(before.keys().chain(after.keys()).copied()) {
+            if fitted && machine.kind.fits(before.keys().chain(after.keys()).copied()) {
                 for (code, counter) in &before {
                     prop_assert_eq!(after.get(code).unwrap_or(counter), counter, "code {}", code);
                 }
@@ -115,28 +116,19 @@ proptest! {
     }
 
     #[test]
-    fn group_read_samples_each_of_its_counters_once(setup in setup(SOUND, UNWIRED, 0)) {
+    fn read_samples_only_its_own_counters(setup in setup(SOUND, UNWIRED, 0)) {
         let group = setup.groups[0].clone();
-        let mut machine = Machine::new(setup);
+        let mut machine = Machine::new(Setup { gaps: vec![0], ..setup });
         machine.reschedule(&Vec::from_iter(0..machine.groups()));
-        machine.block.take_samples();
 
+        machine.block.take_samples();
         let accesses = machine.block.accesses();
         machine.read(0);
-        let mut sampled = machine.block.take_samples();
+        let sampled = machine.block.take_samples();
         prop_assert_eq!(machine.block.accesses() - accesses, sampled.len());
 
-        let mut used = placement(&machine);
-        // While a difference runs, a read of several events takes every counter, in its order.
-        let subtracts = machine.running().iter().any(|spec| spec.1.is_some());
-        if group.len() == 1 || !subtracts {
-            used.retain(|&code, _| codes(&group).any(|wanted| wanted == code));
-        }
-        let mut used = Vec::from_iter(used.into_values());
-        for counters in [&mut used, &mut sampled] {
-            counters.sort_by_key(|counter| counter.index());
-        }
-        prop_assert_eq!(sampled, used);
+        let placement = placement(&machine);
+        prop_assert_eq!(sampled, Vec::from_iter(codes(&group).map(|code| placement[&code])));
     }
 }
 
@@ -171,4 +163,44 @@ fn empty_batch_touches_no_register() {
         machine.change(&[], &[]);
         assert_eq!(machine.block.accesses(), accesses);
     }
+}
+
+#[test]
+fn count_is_current_when_its_event_is_removed() {
+    let mut machine = Machine::new(Setup::singles(Kind::Saturating, Board::Absent, [1, 16]));
+    machine.reschedule(&[0, 1]);
+    machine.run(1000);
+    assert_eq!(machine.remove_all(), [1000, 1000]);
+}
+
+/// A user can reset an event as soon as it is removed.
+#[test]
+fn nothing_is_counted_between_two_turns() {
+    let mut machine = Machine::new(Setup::singles(Kind::Saturating, Board::Absent, [1, 16, 17]));
+    machine.reschedule(&[0, 1, 2]);
+    machine.run(1000);
+
+    machine.remove_all();
+    machine.block.pass(500);
+    machine.change(&[], &[1, 2, 0]);
+    assert_eq!(
+        [0, 1, 2].map(|group| machine.read(group)[0]),
+        [1000, 1000, 0]
+    );
+}
+
+#[test]
+fn pinned_event_misses_nothing_while_others_take_turns() {
+    let mut machine = Machine::new(Setup {
+        pinned: vec![0],
+        gaps: vec![ROUND],
+        ..Setup::singles(Kind::Saturating, Board::Absent, [1, 2, 3])
+    });
+    machine.reschedule(&[0, 1, 2]);
+
+    let (count, start) = (machine.read(0)[0], machine.block.now());
+    for turn in 0..10 {
+        machine.change(&[1, 2], &[2 - turn % 2, 1 + turn % 2]);
+    }
+    assert_eq!(machine.read(0)[0] - count, machine.block.now() - start);
 }

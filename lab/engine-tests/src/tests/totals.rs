@@ -4,7 +4,7 @@
 
 use super::counter;
 use crate::{
-    engine::{Bank, Line, Response, Schedule, Tally},
+    engine::{Bank, Batch, Line, Response, Tally},
     sim::{scenario::*, *},
 };
 use proptest::prelude::*;
@@ -106,7 +106,7 @@ fn skew_does_not_build_up_in_a_difference() {
 
         machine.reschedule(&[]);
         let rounds = (machine.block.now() - start) / ROUND;
-        // The three accesses of the stop are not counted, but for the first one's gap.
+        // The stop ends with the enable and two samples. The gaps before those two are not counted.
         assert_eq!(machine.read(1), [rounds - 20]);
     }
 }
@@ -125,7 +125,7 @@ fn difference_is_never_too_high_in_any_order_of_reads() {
         machine.reschedule(&[0, 1, 2]);
 
         assert_eq!(machine.read(1)[2], 0);
-        machine.read_interrupted(2, 0, 0);
+        machine.read(0);
         machine.reschedule(&[]);
         assert_eq!((machine.read(1)[2], machine.read(2)[0]), (0, 0));
     }
@@ -148,7 +148,7 @@ fn chain_of_differences_is_never_too_high() {
 }
 
 #[test]
-fn starts_and_stops_beside_another_event_do_not_skew_a_difference() {
+fn difference_beside_another_event_lags_by_one_sample_at_each_end() {
     // The other event keeps the lookups running, or the hits. One lookup in each round misses.
     for shared in [1, 2] {
         let mut machine = Machine::new(Setup {
@@ -163,37 +163,101 @@ fn starts_and_stops_beside_another_event_do_not_skew_a_difference() {
             }
         }
 
-        // Each time, both counters also see the gaps before two accesses.
-        assert_eq!(machine.read(1), [100 * 1002]);
+        // Each time, the lookups also see the gaps before three samples, and the hits before five.
+        let each = 1003 * offered(1, ROUND) - 1005 * offered(2, ROUND);
+        assert_eq!(machine.read(1), [100 * each]);
+    }
+}
+
+/// Every lookup hits, and the rival keeps the lookups' counter, or the hits', or neither.
+#[test]
+fn difference_gains_nothing_from_taking_turns() {
+    for (shared, pinned) in [1, 16, 17]
+        .into_iter()
+        .flat_map(|c| [(c, vec![]), (c, vec![0])])
+    {
+        let mut machine = Machine::new(Setup {
+            groups: vec![
+                vec![Spec(shared, None)],
+                vec![Spec(1, Some(16))],
+                vec![Spec(18, None)],
+            ],
+            pinned,
+            gaps: vec![3, 40, 7],
+            ..Setup::singles(Kind::Saturating, Board::Absent, [])
+        });
+        machine.reschedule(&[0, 1, 2]);
+        for turn in 0..1000 {
+            machine.change(&[1, 2], &[2 - turn % 2, 1 + turn % 2]);
+            machine.run(100);
+        }
+        assert_eq!(machine.read(1), [0]);
+    }
+}
+
+#[test]
+fn difference_gains_nothing_from_losses_of_power() {
+    for first in [1, 16] {
+        let mut machine = Machine::new(Setup {
+            groups: vec![vec![Spec(first, None)], vec![Spec(1, Some(16))]],
+            gaps: vec![ROUND],
+            ..Setup::singles(Kind::Saturating, Board::Absent, [])
+        });
+        machine.reschedule(&[0, 1]);
+        (0..100).for_each(|_| machine.doze(100, true, true));
+        assert_eq!(machine.read(1), [0]);
+    }
+}
+
+#[test]
+fn difference_does_not_pay_for_lookups_that_were_lost() {
+    let mut machine = Machine::new(Setup {
+        groups: vec![vec![Spec(1, Some(2))]],
+        tick_delays: vec![],
+        ..Setup::singles(Kind::Saturating, Board::Absent, [])
+    });
+    machine.reschedule(&[0]);
+    // The lookups saturate, and the hits go on for a while.
+    machine.run(LAP / 2);
+    machine.read(0);
+    machine.run(LAP / 2 + LAP / 20);
+    let before = machine.read(0)[0];
+
+    machine.run(1_000_000 * ROUND);
+    assert_eq!(machine.read(0), [before + 1_000_000]);
+}
+
+struct Alone<'a>(&'a mut Tally);
+
+impl Batch for Alone<'_> {
+    fn for_each(self, mut f: impl FnMut(&mut Tally) -> u64) {
+        f(self.0);
     }
 }
 
 #[test]
 fn lap_that_one_event_lost_is_not_given_to_the_next() {
-    let kind = Kind::Wrapping(2);
-    let demand = Spec(1, None).demand();
-
     for line_works in [true, false] {
-        let block = Block::new(kind, vec![0]);
-        let (mut bank, mut schedule) = (Bank::new(block.clone()), Schedule::new(&kind.layout()));
+        let block = Block::new(Kind::Wrapping(2), vec![0]);
+        let mut bank = Bank::new(block.clone());
+        let [mut first, mut next] = [(); 2].map(|()| Tally::new(Spec(1, None).demand(), false));
 
         // A frozen machine stops the counter a lap later, with no sign that its tick is overdue.
-        let claim = schedule.claim(&demand).unwrap();
-        bank.commit(&mut schedule);
+        assert!(bank.add(&mut first));
+        bank.commit(Alone(&mut first));
         block.pass(LAP + 1000);
-        schedule.release(claim);
-        bank.commit(&mut schedule);
+        bank.remove(&mut first);
+        bank.commit(Alone(&mut first));
         match line_works {
             true => assert_eq!(bank.interrupt(Line(0)), Response::Handled),
             false => bank.catch_up(),
         }
 
-        let (claim, mut next) = (schedule.claim(&demand).unwrap(), Tally::default());
-        bank.commit(&mut schedule);
-        next.start(&mut bank, claim);
+        assert!(bank.add(&mut next));
+        bank.commit(Alone(&mut next));
         block.pass(7);
         bank.catch_up();
-        assert_eq!(next.read(&mut bank), 7);
+        assert_eq!(bank.read(&mut next), 7);
     }
 }
 
@@ -205,6 +269,8 @@ fn lap_before_a_rotation_stays_with_its_event() {
         let kind = Kind::Wrapping(1 + usize::from(bystander.is_some()));
         let mut machine = Machine::new(Setup::singles(kind, Board::Right, codes));
         machine.reschedule(&Vec::from_iter((0..machine.groups()).filter(|&n| n != 1)));
+        // perf rotates because it has been refused.
+        assert!(next == 1 || !machine.change(&[], &[1]));
         machine.run(LAP / 2);
         machine.read(0);
 
@@ -218,21 +284,21 @@ fn lap_before_a_rotation_stays_with_its_event() {
 }
 
 #[test]
-fn dip_in_a_difference_outlives_a_stop() {
+fn dip_in_a_difference_ends_with_its_run() {
     let mut machine = Machine::new(Setup {
         groups: vec![vec![Spec(1, None), Spec(2, None)], vec![Spec(1, Some(2))]],
         gaps: vec![ROUND],
         ..Setup::singles(Kind::Saturating, Board::Absent, [])
     });
-    // As the other group runs on, the stop sees one round of lookups and two of hits.
+    // As the other group runs on, this sees more rounds of hits than of lookups.
     machine.reschedule(&[0, 1]);
     machine.change(&[1], &[]);
-    let dip = 2 * offered(2, ROUND) - offered(1, ROUND);
     assert_eq!(machine.read(1), [0]);
 
+    // The stop adds the gaps before two samples and the enable.
     machine.reschedule(&[]);
-    machine.play(&[Step::Start(1), Step::Run(999 * ROUND)]);
-    assert_eq!(machine.read(1), [1000 - dip]);
+    machine.play(&[Step::Start(1), Step::Run(997 * ROUND)]);
+    assert_eq!(machine.read(1), [1000]);
 }
 
 #[test]
@@ -245,11 +311,16 @@ fn tick_period_is_the_longest_that_survives_being_late() {
 }
 
 #[test]
-fn timer_stops_once_nothing_runs() {
+fn ticks_touch_no_register_once_nothing_runs() {
     let mut machine = Machine::new(Setup::singles(Kind::Fixed, Board::Dead, [1]));
     machine.play(&[Step::Start(0), Step::Run(LAP / 2)]);
     machine.run(2 * LAP);
-    assert!(!machine.bank.needs_ticks());
+
+    let accesses = machine.block.accesses();
+    machine.run(2 * LAP);
+    machine.doze(0, true, true);
+    machine.run(2 * LAP);
+    assert_eq!(machine.block.accesses(), accesses);
 }
 
 /// A wipe may come between any two accesses, and would look like a preloaded counter's wrap.

@@ -2,46 +2,53 @@
 
 //! Drives a block's counters.
 
-mod commit;
+mod counters;
+mod events;
 mod overflow;
 mod power;
-mod reading;
 
 use self::power::Registers;
 use super::{
     counter::PerCounter,
-    differences::Differences,
     totals::Totals,
     Code,
-    Counter,
     CounterSet,
     Hardware,
+    Schedule,
     Wiring, //
 };
 
 /// A block's counters and their totals.
 ///
 /// For exact totals, call [`Self::tick`] every [`Layout::tick_ms`](super::Layout::tick_ms) while
-/// [`Self::needs_ticks`]. For wrapping counters it is also enough to call [`Self::interrupt`] for
-/// each overflow, and [`Self::catch_up`] before anything else while a tick is overdue.
+/// it is open. For wrapping counters it is also enough to call [`Self::interrupt`] for each
+/// overflow, and [`Self::catch_up`] before anything else while a tick is overdue.
 pub struct Bank<H> {
     hw: H,
     registers: Registers,
     all: CounterSet,
     /// The counters that count for an event. The block runs if there are any.
     live: CounterSet,
-    /// The counters that are started: `live` while the block runs, and what was live last while it
-    /// does not, so that running the same events again takes one write.
+    /// The counters that count once the block runs: `live`, or else what was live last.
     started: CounterSet,
     /// The counters whose interrupt has a handler.
     heard: CounterSet,
     /// The counters whose flag was already waiting at the last tick.
     waiting: CounterSet,
-    /// The counters that the current read of a group has yet to sample.
-    unsampled: CounterSet,
+    /// The counters that have been given a code since the last commit.
+    programmed: CounterSet,
+    /// The counters whose flags have been searched for a hidden lap since then.
+    inspected: CounterSet,
+    /// The counters that differences subtract.
+    subtracted: CounterSet,
+    /// Whether events are taking turns.
+    multiplexing: bool,
+    /// How many running events are pinned.
+    pinned: u32,
+    commits: u64,
+    schedule: Schedule,
     codes: PerCounter<Code>,
     totals: Totals,
-    pub(super) differences: Differences,
     /// What is known of the interrupts.
     pub wiring: Wiring,
 }
@@ -58,10 +65,15 @@ impl<H: Hardware> Bank<H> {
             started: CounterSet::EMPTY,
             heard: CounterSet::EMPTY,
             waiting: CounterSet::EMPTY,
-            unsampled: CounterSet::EMPTY,
+            programmed: CounterSet::EMPTY,
+            inspected: CounterSet::EMPTY,
+            subtracted: CounterSet::EMPTY,
+            multiplexing: false,
+            pinned: 0,
+            commits: 0,
+            schedule: Schedule::new(&layout),
             codes: PerCounter::filled(Code::NONE),
             totals: Totals::new(layout.overflow),
-            differences: Differences::default(),
             wiring: Wiring::default(),
         };
 
@@ -86,12 +98,5 @@ impl<H: Hardware> Bank<H> {
         self.heard = CounterSet::EMPTY;
         self.totals.accounted = CounterSet::EMPTY;
         self.registers = Registers::Unknown;
-    }
-
-    #[inline(always)]
-    fn sample(&mut self, counters: impl Iterator<Item = Counter>) {
-        for counter in counters {
-            self.totals.sample(&mut self.hw, counter);
-        }
     }
 }

@@ -2,10 +2,7 @@
 
 //! Keeps up with overflows, from the timer and from interrupts.
 
-use super::{
-    power::Registers,
-    Bank, //
-};
+use super::Bank;
 use crate::engine::{
     CounterSet,
     Hardware,
@@ -15,20 +12,12 @@ use crate::engine::{
 };
 
 impl<H: Hardware> Bank<H> {
-    /// Returns whether [`Self::tick`] has work.
-    #[inline]
-    pub fn needs_ticks(&self) -> bool {
-        !(self.live | self.totals.accounted).is_empty()
-    }
-
-    /// Returns whether a tick that came at once would take a waiting flag for a missed interrupt.
-    #[inline]
-    pub fn awaits_interrupt(&self) -> bool {
-        !self.waiting.is_empty()
-    }
-
     /// Samples every counter before it can run out of range, and looks for missed interrupts.
     pub fn tick(&mut self) {
+        if self.is_dormant() {
+            return;
+        }
+
         self.trust_registers();
         self.totals.sweep(&mut self.hw, self.all, self.live);
 
@@ -47,8 +36,7 @@ impl<H: Hardware> Bank<H> {
     /// Once a tick is overdue, a sample alone cannot tell a whole lap from none.
     #[cold]
     pub fn catch_up(&mut self) {
-        // With nothing live, the block may be closed or without power.
-        if !self.live.is_empty() || self.registers == Registers::Intact {
+        if !self.is_dormant() {
             self.trust_registers();
             // Sampling first makes a wrap that comes after the flags are read show in the value.
             self.sample(self.live);
@@ -56,15 +44,15 @@ impl<H: Hardware> Bank<H> {
         }
     }
 
-    /// Makes exact the totals of `counters`, which have just been sampled and are changing hands.
+    /// Counts any lap of `counters`, which are changing hands.
     ///
     /// After a freeze, perf can rotate its events before anything shows that a tick is overdue. A
     /// lap that was found later would go to the wrong event.
     #[inline]
     pub(super) fn find_hidden_laps(&mut self, counters: CounterSet) {
-        if self.totals.wraps() {
-            let lapped = self.fold(counters - self.totals.accounted);
-            self.sample(lapped & self.live);
+        if !counters.is_empty() && self.totals.wraps() {
+            self.fold(counters - self.totals.accounted - self.inspected);
+            self.inspected |= counters;
         }
     }
 
@@ -97,12 +85,6 @@ impl<H: Hardware> Bank<H> {
     /// Returns how often a counter has saturated.
     pub fn saturations(&self) -> u32 {
         self.totals.saturations
-    }
-
-    /// Returns whether [`Self::take_losses`] or the wiring has anything to tell.
-    #[inline]
-    pub fn has_news(&self) -> bool {
-        self.totals.losses != Losses::default() || self.wiring.has_missed()
     }
 
     /// Returns what has been lost since the last call.

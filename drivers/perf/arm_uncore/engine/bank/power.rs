@@ -40,7 +40,9 @@ impl<H: Hardware> Bank<H> {
             self.registers = Registers::Unknown;
         } else {
             self.trust_registers();
-            self.sample(self.live);
+            // These may be the last samples, so no difference must come out too high.
+            self.sample(self.live - self.subtracted);
+            self.sample(self.live & self.subtracted);
             self.registers = Registers::Suspect;
         }
     }
@@ -67,6 +69,11 @@ impl<H: Hardware> Bank<H> {
     pub fn resume(&mut self) {
         self.registers = Registers::Unknown;
         self.wake();
+    }
+
+    /// Returns whether nothing counts, and the block may be closed or without power.
+    pub(super) fn is_dormant(&self) -> bool {
+        self.live.is_empty() && self.registers != Registers::Intact
     }
 
     /// Comes before every use of the registers: a CPU may get here before [`Self::wake`] has run.

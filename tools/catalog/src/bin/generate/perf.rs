@@ -29,20 +29,13 @@ const MAPFILE: &str = "\
 #[serde(rename_all = "PascalCase")]
 struct JsonEvent {
     event_name: &'static str,
-    #[serde(flatten)]
-    code: Code,
+    event_code: String,
     /// The terms after the first.
     #[serde(skip_serializing_if = "Option::is_none")]
     filter: Option<String>,
     brief_description: String,
     unit: &'static str,
     compat: &'static str,
-}
-
-#[derive(Serialize)]
-enum Code {
-    EventCode(String),
-    ConfigCode(String),
 }
 
 #[derive(Serialize)]
@@ -63,8 +56,7 @@ fn event(part: &Part, encoding: Encoding, event: &Event) -> JsonEvent {
     let (mut code, mut filter) = (None, None);
     for term in terms.split(',') {
         match term.split_once('=') {
-            Some(("event", value)) => code = Some(Code::EventCode(value.into())),
-            Some(("config", value)) => code = Some(Code::ConfigCode(value.into())),
+            Some(("event", value)) => code = Some(value.into()),
             _ => filter = Some(term.into()),
         }
     }
@@ -78,7 +70,7 @@ fn event(part: &Part, encoding: Encoding, event: &Event) -> JsonEvent {
     }
     JsonEvent {
         event_name: event.name,
-        code: code.expect("every encoding has a code"),
+        event_code: code.expect("every encoding has a code"),
         filter,
         brief_description: description,
         unit: part.block.name(),

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! An open event, and the list of those that await a commit.
+
+use super::copies::Origin;
+use crate::abstractions::bindings;
+use core::ptr::NonNull;
+
+/// What `perf_event::pmu_private` points to.
+///
+/// # Invariants
+///
+/// `raw` is a valid event that outlives this value.
+pub(super) struct Event<T> {
+    raw: *mut bindings::perf_event,
+    pub(super) data: T,
+    pub(super) origin: Origin,
+    /// Whether it is between `stop` and `start`. It keeps its counter, and discards its gains.
+    pub(super) stopped: bool,
+    queued: bool,
+    next: Option<NonNull<Self>>,
+}
+
+impl<T> Event<T> {
+    /// # Safety
+    ///
+    /// `raw` must be valid, and outlive the result.
+    pub(super) unsafe fn new(raw: *mut bindings::perf_event, data: T, origin: Origin) -> Self {
+        // INVARIANT: By the safety requirements.
+        Self {
+            raw,
+            data,
+            origin,
+            stopped: false,
+            queued: false,
+            next: None,
+        }
+    }
+
+    /// Adds what `gain` returns to the count that the user reads.
+    #[inline(always)]
+    pub(super) fn update(&mut self, gain: impl FnOnce(&mut T) -> u64) {
+        let gain = gain(&mut self.data);
+
+        if !self.stopped {
+            // SAFETY: By the type invariant the event is valid. On Arm the addition is atomic
+            // across CPUs, as `local64_t` is the generic one.
+            unsafe { bindings::arm_uncore_perf_event_add_count(self.raw, gain) };
+        }
+    }
+}
+
+/// The events that have been removed since the last commit.
+///
+/// # Invariants
+///
+/// The list, linked by `next`, holds valid events, each once and with `queued` set. Whoever has the
+/// queue mutably has them too.
+pub(super) struct Queue<T> {
+    first: Option<NonNull<Event<T>>>,
+    /// Whether any event has been added or removed.
+    pub(super) changed: bool,
+}
+
+impl<T> Queue<T> {
+    pub(super) const EMPTY: Self = Self {
+        first: None,
+        changed: false,
+    };
+
+    /// # Safety
+    ///
+    /// `event` must stay valid until the next [`Self::commit`], be guarded by the lock that guards
+    /// this queue, and never go into another. No reference to it may be live.
+    #[inline]
+    pub(super) unsafe fn include(&mut self, mut event: NonNull<Event<T>>) {
+        // SAFETY: By the safety requirements.
+        let this = unsafe { event.as_mut() };
+
+        self.changed = true;
+        // INVARIANT: By the same.
+        if !core::mem::replace(&mut this.queued, true) {
+            this.next = self.first.replace(event);
+        }
+    }
+
+    /// Hands the events to `f`, and forgets them. Does nothing, and says so, if none has changed.
+    #[inline(always)]
+    pub(super) fn commit(&mut self, f: impl FnOnce(Batch<'_, T>)) -> bool {
+        let changed = core::mem::take(&mut self.changed);
+
+        if changed {
+            f(Batch(self));
+            // No event may stay behind, whatever `f` did.
+            Batch(self).for_each(|_| 0);
+        }
+        changed
+    }
+}
+
+/// The events that have been removed since the last commit.
+pub struct Batch<'a, T>(&'a mut Queue<T>);
+
+impl<T> Batch<'_, T> {
+    /// Calls `f` for each event, and adds what it returns to that event's count.
+    #[inline(always)]
+    pub fn for_each(self, mut f: impl FnMut(&mut T) -> u64) {
+        while let Some(mut event) = self.0.first {
+            // SAFETY: By the invariant of `Queue` the event is valid, and ours alone.
+            let event = unsafe { event.as_mut() };
+
+            (self.0.first, event.queued) = (event.next, false);
+            event.update(&mut f);
+            // SAFETY: By its invariant the event is valid, and the core has its context locked.
+            unsafe { bindings::perf_event_update_userpage(event.raw) };
+        }
+    }
+}

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The owner CPU, the events that are open for it, and the move to another when it goes offline.
+
+use super::{
+    copies::{
+        Origin,
+        Origins, //
+    },
+    workarounds::{
+        self,
+        RawPmu, //
+    }, //
+};
+use crate::abstractions::{
+    bindings::perf_event,
+    cpu,
+    ratelimit, //
+};
+use core::ptr;
+use kernel::{
+    cpu::CpuId,
+    device::Device,
+    new_mutex,
+    prelude::*,
+    sync::{
+        aref::ARef,
+        Mutex, //
+    }, //
+};
+
+/// What a driver keeps while any event is open.
+pub trait Session: Send {
+    /// Follows the events to a new owner CPU. May sleep.
+    fn relocate(&mut self, owner: CpuId);
+}
+
+/// # Invariants
+///
+/// Each of `events` has the address of a valid event.
+struct Inner {
+    /// It is online while the mutex is held, since [`Owner::offline`] needs the mutex.
+    cpu: Option<CpuId>,
+    /// The CPU to start on, if it turns out to be online.
+    preferred: Option<CpuId>,
+    events: Origins,
+    session: Option<KBox<dyn Session>>,
+}
+
+/// Says which CPU runs a PMU's events. Its mutex nests inside the hotplug lock and perf's mutexes.
+pub(super) struct Owner {
+    inner: Pin<KBox<Mutex<Inner>>>,
+    device: ARef<Device>,
+}
+
+impl Owner {
+    pub(super) fn new(device: &Device, preferred: Option<CpuId>) -> Result<Self> {
+        // INVARIANT: There is no event.
+        let inner = Inner {
+            cpu: None,
+            preferred,
+            events: Origins::new(),
+            session: None,
+        };
+
+        Ok(Self {
+            inner: KBox::pin_init(new_mutex!(inner, "uncore_events"), GFP_KERNEL)?,
+            device: device.into(),
+        })
+    }
+
+    pub(super) fn cpu(&self) -> Option<CpuId> {
+        self.inner.lock().cpu
+    }
+
+    /// Refuses new events from now on.
+    pub(super) fn resign(&self) {
+        self.inner.lock().cpu = None;
+    }
+
+    /// Sends a new event to the owner. For the first one, it calls `begin`.
+    ///
+    /// # Safety
+    ///
+    /// `event` must be the argument of the current call of `event_init` of `pmu`, and `origin` must
+    /// have its address. On success it must be given to [`Self::close`] before it is freed.
+    pub(super) unsafe fn open(
+        &self,
+        pmu: &RawPmu,
+        event: *mut perf_event,
+        origin: Origin,
+        begin: &dyn Fn(CpuId) -> Result<KBox<dyn Session>>,
+    ) -> Result {
+        let mut inner = self.inner.lock();
+        let owner = inner.cpu.ok_or(ENODEV)?;
+        inner.preferred = None;
+
+        // INVARIANT: By the safety requirements.
+        if !inner.events.admit(origin, owner.into())? {
+            if ratelimit::allows() {
+                // perf tells its user to search the log for its name.
+                dev_warn!(
+                    self.device,
+                    "perf event is already counted for another CPU; use -a, not a list of CPUs\n"
+                );
+            }
+            return Err(EINVAL);
+        }
+
+        if inner.session.is_none() {
+            inner.session = Some(begin(owner).inspect_err(|_| inner.events.remove(&origin))?);
+            // SAFETY: The core has found the PMU, and holds its module for the event.
+            unsafe { pmu.retain() };
+        }
+
+        // SAFETY: The event is valid, and others reach it only under the mutex.
+        unsafe { (*event).cpu = owner.into() };
+        Ok(())
+    }
+
+    pub(super) fn close(&self, pmu: &RawPmu, origin: &Origin) {
+        let mut inner = self.inner.lock();
+
+        inner.events.remove(origin);
+        if inner.events.is_empty() && inner.session.take().is_some() {
+            pmu.release();
+        }
+    }
+
+    /// Only the first pass over the online CPUs, before any event, changes the owner.
+    pub(super) fn online(&self, cpu: CpuId) {
+        let mut inner = self.inner.lock();
+
+        if inner.preferred.take_if(|first| *first == cpu).is_some() || inner.cpu.is_none() {
+            inner.cpu = Some(cpu);
+        }
+    }
+
+    pub(super) fn offline(&self, pmu: &RawPmu, cpu: CpuId) {
+        let mut inner = self.inner.lock();
+        let Some(heir) = cpu::any_online_but(cpu).filter(|_| inner.cpu == Some(cpu)) else {
+            return;
+        };
+
+        inner.cpu = Some(heir);
+        if let Some(session) = &mut inner.session {
+            session.relocate(heir);
+        }
+        drop(inner);
+
+        pmu.migrate(cpu, heir, &|| {
+            self.inner.lock().events.iter().any(|origin| {
+                let event = ptr::with_exposed_provenance_mut(origin.event);
+                // SAFETY: By the invariant of `Inner` the event is valid.
+                unsafe { workarounds::is_on_the_way(event, cpu) }
+            })
+        });
+    }
+}

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! A block's counters behind their lock, for perf, the timer and the interrupts to share.
+
+use super::lines::Listed;
+use crate::{
+    abstractions::{
+        irq::Verdict,
+        jiffies::Deadline,
+        lease::Lease,
+        power,
+        ratelimit,
+        raw_lock::RawLock, //
+    },
+    engine::{
+        Bank,
+        Hardware,
+        Layout,
+        Line,
+        Model,
+        Response, //
+    }, //
+};
+use kernel::{
+    device::{
+        Bound,
+        Device, //
+    },
+    impl_has_hr_timer,
+    interrupt::local_interrupt_disable,
+    prelude::*,
+    sync::{
+        Arc,
+        ArcBorrow, //
+    },
+    time::{
+        hrtimer::{
+            AbsolutePinnedHardMode,
+            HrTimer,
+            HrTimerCallback,
+            HrTimerCallbackContext,
+            HrTimerRestart, //
+        },
+        Delta,
+        Instant,
+        Monotonic, //
+    }, //
+};
+
+/// How late a tick must be to count as overdue: well within the slack.
+const GRACE_MS: u32 = Layout::TICK_SLACK_MS / 2;
+
+/// What the lock guards.
+pub(super) struct State<H> {
+    pub(super) bank: Bank<H>,
+    /// When the next tick counts as overdue.
+    overdue: Deadline,
+}
+
+impl<H: Hardware> State<H> {
+    /// Returns the bank, ready to be sampled.
+    #[inline(always)]
+    pub(super) fn caught_up(&mut self) -> &mut Bank<H> {
+        if self.overdue.has_passed() {
+            self.bank.catch_up();
+        }
+        &mut self.bank
+    }
+}
+
+/// One block of counters.
+///
+/// The clock is read and messages are printed outside the lock, since tracing code may take that
+/// while it holds any other.
+#[pin_data]
+pub(super) struct Block<H> {
+    pub(super) state: Arc<RawLock<State<H>>>,
+    #[pin]
+    pub(super) timer: HrTimer<Self>,
+    pub(super) lease: Arc<Lease>,
+    /// The driver's name, for `/proc/interrupts`.
+    pub(super) name: &'static CStr,
+    pub(super) model: &'static Model,
+    pub(super) layout: Layout,
+    pub(super) listed: Listed,
+}
+
+impl<H: Hardware> Block<H> {
+    /// Takes over `hardware`, and puts it at rest.
+    pub(super) fn new(
+        device: &Device<Bound>,
+        name: &'static CStr,
+        hardware: H,
+        model: &'static Model,
+    ) -> Result<Arc<Self>> {
+        let (layout, may_interrupt) = (hardware.layout(), hardware.may_interrupt());
+        let mut bank = Bank::new(hardware);
+        let listed = match may_interrupt {
+            true => Listed::new(device, &layout, &mut bank.wiring)?,
+            false => Listed::default(),
+        };
+        let overdue = Deadline::after(0);
+
+        let block = try_pin_init!(Self {
+            state: Arc::pin_init(RawLock::new(State { bank, overdue }), GFP_KERNEL)?,
+            timer <- HrTimer::new(),
+            lease: Arc::new(Lease::new(device)?, GFP_KERNEL)?,
+            name,
+            model,
+            layout,
+            listed,
+        });
+        Arc::pin_init(block, GFP_KERNEL)
+    }
+
+    /// Calls `f` under the lock. That fails only for a caller that is inside one already.
+    pub(super) fn with<R>(&self, f: impl FnOnce(&mut State<H>) -> R) -> Result<R> {
+        self.state
+            .with(&local_interrupt_disable(), f)
+            .ok_or(EDEADLK)
+    }
+
+    /// Like [`Self::with`], and then tells the user what the engine has found.
+    pub(super) fn with_report<R>(&self, f: impl FnOnce(&mut State<H>) -> R) -> Result<R> {
+        let (result, losses, missed) = self.with(|state| {
+            let result = f(state);
+            (
+                result,
+                state.bank.take_losses(),
+                state.bank.wiring.take_missed(),
+            )
+        })?;
+        let device = self.lease.device();
+
+        for counter in missed {
+            if let Some(line) = self.with(|state| state.bank.wiring.line(counter))? {
+                let number = counter.index();
+                self.listed.blame(
+                    device,
+                    line,
+                    fmt!("counter {number}: "),
+                    fmt!(" does not fire"),
+                );
+            }
+        }
+        if losses.never_wraps {
+            dev_warn!(
+                device,
+                "counters stop at their maximum instead of wrapping; zeroing them from now on\n"
+            );
+        }
+        for counter in losses.saturated.filter(|_| ratelimit::allows()) {
+            dev_warn!(
+                device,
+                "counter {} saturated, and events were lost\n",
+                counter.index()
+            );
+        }
+        Ok(result)
+    }
+
+    /// Returns the time from one tick to the next.
+    pub(super) fn period(&self) -> Delta {
+        Delta::from_millis(self.layout.tick_ms().into())
+    }
+
+    /// Records that a tick is due in one period.
+    pub(super) fn expect_tick(&self, state: &mut State<H>) {
+        state.overdue = Deadline::after(self.layout.tick_ms() + GRACE_MS);
+    }
+
+    pub(super) fn interrupt(&self, line: Line) -> Verdict {
+        match self.with_report(|state| state.bank.interrupt(line)) {
+            Ok(Response::Handled) => Verdict::Handled,
+            Ok(Response::Spurious) | Err(_) => Verdict::NotOurs,
+            Ok(Response::Stuck) => {
+                let device = self.lease.device();
+                self.listed.blame(
+                    device,
+                    line,
+                    fmt!(""),
+                    fmt!(" keeps firing with no overflow"),
+                );
+                Verdict::Release
+            }
+        }
+    }
+}
+
+impl_has_hr_timer! {
+    impl{H: Hardware} HasHrTimer<Self> for Block<H> {
+        mode: AbsolutePinnedHardMode<Monotonic>,
+        field: self.timer,
+    }
+}
+
+impl<H: Hardware> HrTimerCallback for Block<H> {
+    type Pointer<'a> = Arc<Self>;
+
+    fn run(
+        this: ArcBorrow<'_, Self>,
+        mut timer: HrTimerCallbackContext<'_, Self>,
+    ) -> HrTimerRestart {
+        // After a freeze, jiffies may not show yet that this tick is late. The clock does.
+        let now = Instant::now();
+        let late = now - this.timer.expires() >= Delta::from_millis(GRACE_MS.into());
+
+        let _ = this.with_report(|state| {
+            if late || state.overdue.has_passed() {
+                state.bank.catch_up();
+            }
+            this.expect_tick(state);
+            state.bank.tick();
+        });
+
+        // This skips missed ticks. One that came at once would blame a working line.
+        timer.forward(now, this.period());
+        HrTimerRestart::Restart
+    }
+}
+
+impl<H: Hardware> power::Handler for Block<H> {
+    fn doze(&self) {
+        let _ = self.with(|state| state.caught_up().doze());
+    }
+
+    fn wake(&self) {
+        let _ = self.with(|state| state.bank.wake());
+    }
+}
