@@ -43,6 +43,7 @@ pub const BOARDS: &[&Board] = &[
     &faults::CCI_QUAD,
     &faults::REALVIEW_BAD_LINES,
     &faults::L2C_BAD_LINE,
+    &faults::L2C_NO_GIC,
     &faults::CCI_BAD_LINES,
     &faults::REALVIEW_BAD_NODES,
     &faults::CCI_BAD_NODES,

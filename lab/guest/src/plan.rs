@@ -129,6 +129,8 @@ pub struct Test {
     pub modular: bool,
     /// Whether it needs what [`crate::protocol::UNCORE_DIR`] holds.
     pub with_uncore: bool,
+    /// Whether it needs tracepoints, BPF or cgroups, which only the `lockdep` kernel has.
+    pub with_clients: bool,
 }
 
 /// Makes a [`Test`] of a function and its boards: our drivers, `-icount`, synthetic traffic and
@@ -160,6 +162,7 @@ impl Test {
             traffic: Traffic::Synthetic,
             own_boot: false,
             with_uncore: false,
+            with_clients: false,
             modular: false,
         }
     }

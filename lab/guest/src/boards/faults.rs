@@ -71,6 +71,15 @@ variant!(
     "cci-bad-lines"
 );
 
+variant!(
+    L2C_NO_GIC,
+    "l2c-no-gic",
+    VEXPRESS_A9,
+    1,
+    "one-cpu-of-four",
+    "l2c-no-gic"
+);
+
 /// Boards that list interrupts which cannot or must not be used.
 pub const BAD_LINES: &[&Board] = &[
     &REALVIEW_BAD_LINES,

@@ -5,7 +5,7 @@
 use std::{
     fs::File,
     io::{self, Read},
-    os::fd::{AsRawFd, FromRawFd},
+    os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd},
 };
 
 /// Bits of [`Attr::flags`].
@@ -16,16 +16,20 @@ pub mod flag {
     pub const EXCLUDE_KERNEL: u64 = 1 << 5;
     pub const EXCLUDE_HV: u64 = 1 << 6;
     pub const EXCLUDE_IDLE: u64 = 1 << 7;
+    pub const FREQUENCY: u64 = 1 << 10;
     pub const EXCLUDE_HOST: u64 = 1 << 19;
     pub const EXCLUDE_GUEST: u64 = 1 << 20;
 }
 
 const TYPE_SOFTWARE: u32 = 1;
+const TYPE_TRACEPOINT: u32 = 2;
 const SOFTWARE_CPU_CLOCK: u64 = 0;
 const SOFTWARE_DUMMY: u64 = 9;
 
+const SAMPLE_READ: u64 = 1 << 4;
 const FORMAT_TIMES: u64 = 0b11;
 const FORMAT_GROUP: u64 = 1 << 3;
+const PID_CGROUP: libc::c_ulong = 1 << 2;
 const FD_CLOEXEC: libc::c_ulong = 1 << 3;
 
 const IOC_ENABLE: libc::Ioctl = 0x2400;
@@ -41,6 +45,8 @@ pub struct Attr {
     pub flags: u64,
     pub pid: i32,
     pub cpu: i32,
+    /// Whether `pid` is the descriptor of a cgroup.
+    pub cgroup: bool,
 }
 
 /// The first published size of `struct perf_event_attr`.
@@ -66,6 +72,7 @@ impl Attr {
             flags: 0,
             pid: -1,
             cpu: 0,
+            cgroup: false,
         }
     }
 
@@ -77,6 +84,19 @@ impl Attr {
     /// The software event that counts nanoseconds.
     pub fn cpu_clock() -> Self {
         Self::new(TYPE_SOFTWARE, SOFTWARE_CPU_CLOCK)
+    }
+
+    /// The tracepoint that tracefs numbers `id`.
+    pub fn tracepoint(id: u64) -> Self {
+        Self::new(TYPE_TRACEPOINT, id)
+    }
+
+    /// Takes a sample each `period` events, or that often a second. It holds what a read gives.
+    pub fn sampling(self, period: u64) -> Self {
+        Self {
+            sample_period: period,
+            ..self
+        }
     }
 
     pub fn with(mut self, flags: u64) -> Self {
@@ -113,14 +133,19 @@ impl Attr {
             size: size_of::<RawAttr>() as u32,
             config: self.config,
             sample_period: self.sample_period,
-            sample_type: 0,
+            sample_type: if self.sample_period == 0 {
+                0
+            } else {
+                SAMPLE_READ
+            },
             read_format,
             flags: self.flags,
             rest: [0; 2],
         };
         let call = libc::SYS_perf_event_open;
+        let flags = FD_CLOEXEC | if self.cgroup { PID_CGROUP } else { 0 };
         // SAFETY: `attr` is as long as its `size` says, and the other arguments are integers.
-        match unsafe { libc::syscall(call, &attr, self.pid, self.cpu, leader, FD_CLOEXEC) } {
+        match unsafe { libc::syscall(call, &attr, self.pid, self.cpu, leader, flags) } {
             -1 => Err(io::Error::last_os_error().raw_os_error().unwrap()),
             // SAFETY: The descriptor is new, so nothing else owns it.
             fd => Ok(Event(unsafe { File::from_raw_fd(fd as i32) })),
@@ -131,6 +156,12 @@ impl Attr {
 /// An open event.
 #[derive(Debug)]
 pub struct Event(File);
+
+impl AsFd for Event {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
 
 /// The nanoseconds for which an event has been enabled, and for which it has had a counter.
 #[derive(Clone, Copy, Debug)]

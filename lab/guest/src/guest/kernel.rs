@@ -65,6 +65,36 @@ pub fn is_loaded(module: &str) -> bool {
     Path::new(&format!("/sys/module/{module}/initstate")).exists()
 }
 
+/// The path of a file of `lab_perf.ko`, which this loads if need be.
+pub fn lab_perf(file: &str) -> String {
+    if !is_loaded("lab_perf") {
+        load("lab_perf", "").unwrap();
+    }
+    format!("/sys/kernel/debug/lab_perf/{file}")
+}
+
+/// Changes a setting in procfs or sysfs until this is dropped.
+pub struct Override(String, String);
+
+impl Override {
+    pub fn new(path: impl AsRef<Path>, value: impl ToString) -> Self {
+        let old = Self(path.as_ref().display().to_string(), read(&path));
+        write(path, value);
+        old
+    }
+
+    /// Makes the core throttle any event that takes more than `rate` samples a second.
+    pub fn sample_rate(rate: u32) -> Self {
+        Self::new("/proc/sys/kernel/perf_event_max_sample_rate", rate)
+    }
+}
+
+impl Drop for Override {
+    fn drop(&mut self) {
+        write(&self.0, &self.1);
+    }
+}
+
 /// A place in the kernel's log.
 pub struct Log(File);
 

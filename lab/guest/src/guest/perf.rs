@@ -7,12 +7,27 @@ use std::{
     process::{Command, Stdio},
 };
 
-/// Runs `perf stat ARGS` while `work` runs, and gives what perf printed.
+/// Runs `perf ARGS`, which must succeed, and gives all that it printed.
+pub fn output(args: &str) -> String {
+    let result = Command::new("perf")
+        .args(args.split_whitespace())
+        .output()
+        .expect("perf");
+    let text = String::from_utf8([result.stdout, result.stderr].concat()).unwrap();
+    assert!(result.status.success(), "perf {args}\n{text}");
+    text
+}
+
+/// [`around`], for `perf stat ARGS`.
+pub fn stat_text(args: &str, work: impl FnOnce()) -> Result<String, String> {
+    around(&format!("stat {args}"), work)
+}
+
+/// Runs `perf ARGS` while `work` runs, and gives what perf printed.
 ///
 /// It is an error if perf fails. `work` does not run if perf never starts to count.
-pub fn stat_text(args: &str, work: impl FnOnce()) -> Result<String, String> {
+pub fn around(args: &str, work: impl FnOnce()) -> Result<String, String> {
     let mut perf = Command::new("perf")
-        .arg("stat")
         .args(args.split_whitespace())
         .arg("cat")
         .stdin(Stdio::piped())

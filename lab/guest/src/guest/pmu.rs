@@ -107,6 +107,28 @@ impl Pmu {
             .collect()
     }
 
+    /// The config that the text of a file in `events/` stands for, with 0 for each `?`.
+    pub fn encode(&self, terms: &str) -> u64 {
+        let bits = |term: &str| {
+            let (name, value) = term.split_once('=').unwrap();
+            let value = value
+                .strip_prefix("0x")
+                .map_or(0, |hex| u64::from_str_radix(hex, 16).unwrap());
+            if name == "config" {
+                return value;
+            }
+            let field = self.read(&format!("format/{name}"));
+            value
+                << field
+                    .split([':', '-'])
+                    .nth(1)
+                    .unwrap()
+                    .parse::<u32>()
+                    .unwrap()
+        };
+        terms.split(',').map(bits).sum()
+    }
+
     pub fn attr(&self, config: u64) -> Attr {
         let attr = Attr::new(self.read("type").parse().unwrap(), config);
         attr.on_cpu(self.read("cpumask").parse().unwrap())

@@ -29,13 +29,17 @@ fn sysfs_and_counts_match_mainlines(lab: &Lab) {
 fn report_sysfs(lab: &Lab, pmu: &Pmu) {
     let name = pmu.name();
     assert!(pmu.read("cpumask").parse::<u32>().unwrap() < lab.board.cpus);
+    for (event, terms) in pmu.named_events() {
+        let (config, blanks) = (pmu.encode(&terms), terms.matches("source=?").count());
+        fact(format_args!(
+            "{name}/{event}/ is {config:#x}, with {blanks} to fill in"
+        ));
+    }
     // Mainline's L2 has no `format/`.
-    for directory in ["events", "format"] {
-        if pmu.path(directory).exists() {
-            for file in kernel::list(pmu.path(directory)) {
-                let path = format!("{directory}/{file}");
-                fact(format_args!("{name}/{path} holds {}", pmu.read(&path)));
-            }
+    if pmu.path("format").exists() {
+        for field in kernel::list(pmu.path("format")) {
+            let bits = pmu.read(&format!("format/{field}"));
+            fact(format_args!("{name}'s {field} is {bits}"));
         }
     }
 }

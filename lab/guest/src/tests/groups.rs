@@ -17,7 +17,7 @@ use libc::EINVAL;
 
 pub(super) const TESTS: &[Test] = &[
     test!(group_starts_and_stops_together, EVERY_MODEL),
-    test!(group_read_samples_each_counter_once, EVERY_MODEL),
+    test!(group_read_takes_one_sample_for_each_member, EVERY_MODEL),
     test!(group_runs_whole_or_not_at_all, EVERY_MODEL),
     test!(group_is_refused_at_the_first_event_too_many, EVERY_MODEL),
     test!(disabled_members_count_toward_a_groups_size, EVERY_MODEL),
@@ -55,7 +55,7 @@ fn group_starts_and_stops_together(lab: &Lab) {
     }
 }
 
-fn group_read_samples_each_counter_once(lab: &Lab) {
+fn group_read_takes_one_sample_for_each_member(lab: &Lab) {
     for pmu in lab.pmus() {
         let configs = pmu.full_set();
         let group = pmu.group(&configs.repeat(2)).unwrap();
@@ -63,7 +63,7 @@ fn group_read_samples_each_counter_once(lab: &Lab) {
         pmu.run_traffic(&configs, 10);
         let before = pmu.model.stat(Stat::Samples);
         let counts = group.leader.counts();
-        assert_eq!(pmu.model.stat(Stat::Samples) - before, configs.len() as u64);
+        assert_eq!(pmu.model.stat(Stat::Samples) - before, counts.len() as u64);
         pmu.assert_all_exact(&configs.repeat(2), &counts);
     }
 }

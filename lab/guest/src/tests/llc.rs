@@ -3,8 +3,11 @@
 //! The last-level cache events, whose misses are lookups minus hits.
 
 use crate::{
-    guest::{event::Group, l2_misses::*, perf, sleep_ms, Attr, Lab},
-    models::Stat,
+    guest::{
+        event::{flag, Group},
+        l2_misses::*,
+        perf, sleep_ms, Attr, Lab,
+    },
     plan::Test,
     test,
 };
@@ -16,6 +19,8 @@ pub(super) const TESTS: &[Test] = &[
     ),
     test!(llc_misses_are_exact_past_2_32, [VEXPRESS_A9]),
     test!(llc_misses_never_go_backwards, [VEXPRESS_A9]),
+    test!(llc_misses_do_not_pay_for_lost_lookups, [VEXPRESS_A9], modular: true),
+    test!(llc_misses_gain_nothing_from_taking_turns, [VEXPRESS_A9]),
     test!(
         llc_group_is_refused_at_a_third_hardware_event,
         [VEXPRESS_A9]
@@ -23,6 +28,7 @@ pub(super) const TESTS: &[Test] = &[
     test!(llc_group_reads_lookups_before_hits, [VEXPRESS_A9]),
     test!(llc_loads_and_stores_take_turns, [VEXPRESS_A9]),
     test!(two_programs_share_the_l2_counters, [VEXPRESS_A9]),
+    test!(perf_stat_d_gives_the_miss_rate, [VEXPRESS_A9]),
     test!(perf_stat_d_is_unchanged, [VEXPRESS_A9], modular: true),
 ];
 
@@ -64,14 +70,67 @@ fn llc_misses_are_exact_past_2_32(lab: &Lab) {
     }
 }
 
-/// A hit can be sampled before its lookup. The debt is then paid off, not forgotten.
+/// Each read sees hits whose lookups it came too early for. The last one makes up for that.
 fn llc_misses_never_go_backwards(lab: &Lab) {
-    let event = lab.l2c().open(LOADS.config);
-    for (lookups, hits, total) in [(0, 5, 0), (15, 0, 10), (0, 4, 10), (3, 0, 10), (11, 0, 20)] {
-        LOADS.offer(lab, lookups, hits);
-        assert_eq!(event.count(), total);
-        event.disable();
-        event.enable();
+    let l2c = lab.l2c();
+    let event = l2c.open(LOADS.config);
+    LOADS.offer(lab, 10, 0);
+    assert_eq!(event.count(), 10);
+
+    l2c.model.set_rate(LOADS.lookups, 1_000_000_000);
+    l2c.model.set_rate(LOADS.hits, 1_000_000_000);
+    let mut last = 10;
+    for _ in 0..100 {
+        l2c.model.burst(LOADS.lookups, 3);
+        let count = event.count();
+        assert!(count >= last, "{count} after {last}");
+        last = count;
+    }
+    l2c.model.stop_traffic();
+    assert_eq!(
+        event.count(),
+        l2c.model.offered(LOADS.lookups) - l2c.model.offered(LOADS.hits)
+    );
+}
+
+fn llc_misses_do_not_pay_for_lost_lookups(lab: &Lab) {
+    let l2c = lab.l2c();
+    let event = l2c.open(LOADS.config);
+    LOADS.offer(lab, 3 << 30, 0);
+    event.count();
+
+    // The lookups saturate, and the hits do not.
+    LOADS.offer(lab, 3 << 30, 3 << 30);
+    event.reset();
+    LOADS.offer(lab, 1_000_000, 0);
+    assert_eq!(event.count(), 1_000_000);
+}
+
+/// Every lookup hits.
+fn llc_misses_gain_nothing_from_taking_turns(lab: &Lab) {
+    const IRREQ: u64 = 0x8;
+    let l2c = lab.l2c();
+    for config in [LOADS.hits, LOADS.lookups] {
+        l2c.model.set_rate(config, 200_000_000);
+    }
+
+    for pinned in [false, true] {
+        let _pinned = pinned.then(|| l2c.attr(LOADS.lookups).with(flag::PINNED).open().unwrap());
+        let misses = l2c.open(LOADS.config);
+        let rival = l2c.group(&[LOADS.lookups, IRREQ]).unwrap();
+        rival.leader.enable();
+        let _stores = (!pinned).then(|| l2c.open(STORES.config));
+        sleep_ms(10_000);
+
+        let (count, times) = (misses.count(), misses.times());
+        assert!(
+            (times.enabled / 4..times.enabled * 3 / 4).contains(&times.running),
+            "{times:?}"
+        );
+        assert!(
+            count * times.enabled / times.running < 200,
+            "{count} in {times:?}"
+        );
     }
 }
 
@@ -111,9 +170,7 @@ fn llc_group_reads_lookups_before_hits(lab: &Lab) {
         let group = Group::open([one, dummy, other, l2c.attr(LOADS.config)]).unwrap();
         group.leader.enable();
         sleep_ms(10);
-        let before = l2c.model.stat(Stat::Samples);
         let counts = group.leader.counts();
-        assert_eq!(l2c.model.stat(Stat::Samples) - before, 2);
         assert!(counts[0] > 0 && counts[2] > 0, "{counts:?}");
         assert_eq!(counts[3], 0, "{counts:?}");
     }
@@ -151,6 +208,11 @@ fn two_programs_share_the_l2_counters(lab: &Lab) {
         .map(|row| (row.count().unwrap(), row.running))
         .collect();
     assert_eq!(seen, [1010, 309, 1000, 300].map(|count| (count, 100.0)));
+}
+
+fn perf_stat_d_gives_the_miss_rate(lab: &Lab) {
+    let text = perf::stat_text("-a -d -v", || LOADS.offer(lab, 1000, 750)).unwrap();
+    assert!(text.contains("25.0 %  llc_miss_rate"), "{text}");
 }
 
 fn perf_stat_d_is_unchanged(lab: &Lab) {

@@ -4,6 +4,7 @@
 
 mod boards;
 mod cci;
+mod clients;
 mod counting;
 mod differential;
 mod faults;
@@ -29,6 +30,11 @@ pub(crate) const ALL: &[&[Test]] = &[
     llc::TESTS,
     cci::TESTS,
     differential::TESTS,
+    clients::bpf::TESTS,
+    clients::core_faults::TESTS,
+    clients::kernel::TESTS,
+    clients::others::TESTS,
+    clients::sampling::TESTS,
     programs::TESTS,
     uncore::TESTS,
     crate::bench::TESTS,

@@ -43,6 +43,7 @@ pub(crate) fn boots(flavour: &Flavour, wanted: impl Fn(&str) -> bool) -> Vec<Boo
     let mut boots = plan::boots(|test, board| {
         board.arch == flavour.arch
             && !(test.modular && is_built_in)
+            && (!test.with_clients || flavour.fragments.contains(&"clients"))
             && !bench::is_case(test)
             && wanted(&full_name(flavour, board.name, test.name))
     });

@@ -50,7 +50,9 @@ fn perf_on_several_cpus_is_refused(lab: &Lab) {
         let (Ok(text) | Err(text)) = perf::stat_text(&args, || pmu.model.burst(3, 1000));
         let is_count = |line: &str| line.starts_with(|c: char| c.is_ascii_digit());
         assert!(!text.lines().any(is_count), "{text}");
-        assert!(!log.take_with(ADVICE).is_empty(), "{text}");
+        // perf tells its user to run `dmesg | grep -i perf`.
+        let found = log.take_with("perf");
+        assert!(found.iter().any(|line| line.contains(ADVICE)), "{text}");
     }
 }
 

@@ -7,7 +7,7 @@ use super::{
     lifetime::{bound_devices, reload_unbound, Footprint, PROBE},
 };
 use crate::{
-    boards::faults::{BAD_LINES, BAD_NODES},
+    boards::faults::{BAD_LINES, BAD_NODES, L2C_NO_GIC},
     guest::{kernel, kernel::Log, Lab, Pmu},
     plan::Test,
 };
@@ -15,6 +15,10 @@ use std::fs;
 
 pub(crate) const TESTS: &[Test] = &[
     fault!(unusable_lines_are_named_once_and_left_alone, BAD_LINES),
+    fault!(
+        line_on_another_kind_of_controller_is_no_fault,
+        &[&L2C_NO_GIC]
+    ),
     fault!(
         each_malformed_node_counts_or_leaves_nothing_behind,
         BAD_NODES
@@ -76,6 +80,17 @@ fn unusable_lines_are_named_once_and_left_alone(lab: &Lab) {
             }
         }
     }
+}
+
+fn line_on_another_kind_of_controller_is_no_fault(lab: &Lab) {
+    kernel::write(kernel::lab_perf("aic_register"), 64);
+    let (pmu, mut log) = (lab.l2c(), Log::mark());
+
+    let block = pmu.occupy();
+    block.trickle().assert_exact();
+    assert!(kernel::read("/proc/interrupts").contains(pmu.module()));
+    pmu.assert_health(UNPROVEN);
+    assert_eq!(log.take_with("devicetree"), [""; 0]);
 }
 
 /// The devices whose `compatible` is that of `device`, or of another model of CCI.

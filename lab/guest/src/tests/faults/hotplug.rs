@@ -8,9 +8,14 @@ use super::{
     MOVABLE, SMP,
 };
 use crate::{
-    guest::{event::Group, kernel, Attr, Lab, Pmu},
+    guest::{
+        device,
+        event::{flag, Group},
+        kernel, sleep_ms, Attr, Lab, Pmu,
+    },
     plan::Test,
 };
+use std::thread;
 
 pub(crate) const TESTS: &[Test] = &[
     fault!(events_interrupts_and_timer_follow_the_owner, MOVABLE),
@@ -23,6 +28,10 @@ pub(crate) const TESTS: &[Test] = &[
         MOVABLE
     ),
     fault!(hotplug_of_another_cpu_pauses_nothing, SMP),
+    fault!(opens_that_follow_cpumask_survive_a_move, MOVABLE),
+    fault!(move_takes_linear_work, MOVABLE),
+    fault!(pinned_and_multiplexed_events_run_after_a_move, MOVABLE),
+    fault!(l2_follows_its_owner, [VEXPRESS_A9], own_boot: true),
     fault!(owner_moves_through_every_cpu, [VIRT]),
 ];
 
@@ -176,4 +185,71 @@ fn owner_moves_through_every_cpu(lab: &Lab) {
         }
     }
     lose_owners(&lab.cci().occupy(), lab.board.cpus);
+}
+
+/// The CPU that was read from `cpumask` can have lost the block by the time of the open.
+fn opens_that_follow_cpumask_survive_a_move(lab: &Lab) {
+    for pmu in doomed(lab) {
+        let stale = pmu.attr(1);
+        let mut events = vec![pmu.open(1)];
+
+        let hotplug = thread::spawn(|| without_cpu(DOOMED, || sleep_ms(50)));
+        while !hotplug.is_finished() {
+            events.push(pmu.open(1));
+            sleep_ms(5);
+        }
+        events.extend([stale.open().unwrap(), pmu.open(1)]);
+
+        offer(&pmu, &[1], 1000);
+        assert!(events.iter().all(|event| event.count() == 1000));
+    }
+}
+
+fn move_takes_linear_work(lab: &Lab) {
+    let pmu = lab.pmus().next().unwrap();
+    let [few, many] = [50, 400].map(|count| {
+        pmu.reload_on(DOOMED);
+        kernel::pin(DOOMED);
+        let attr = pmu.attr(1);
+        let events = Vec::from_iter((0..count).map(|_| attr.open().unwrap()));
+        kernel::pin(0);
+
+        let before = pmu.model.accesses();
+        let instructions = device::instructions(|| kernel::write(kernel::online_file(DOOMED), 0));
+        // Each event is sampled twice as it leaves, and once as it comes back.
+        let accesses = pmu.model.accesses() - before;
+        kernel::write(kernel::online_file(DOOMED), 1);
+        println!("{count} events: {instructions} instructions, {accesses} accesses");
+        assert!(accesses < 5 * count, "{accesses} accesses");
+
+        offer(&pmu, &[1], 1000);
+        assert!(events.iter().all(|event| event.count() == 1000));
+        instructions
+    });
+    assert!(many < 8 * few, "{few} and {many} instructions");
+}
+
+fn pinned_and_multiplexed_events_run_after_a_move(lab: &Lab) {
+    for pmu in doomed(lab) {
+        let configs = &pmu.events()[..pmu.counters() + 2];
+        let pinned = pmu.attr(configs[0]).with(flag::PINNED).open().unwrap();
+        let others = Vec::from_iter(configs[1..].iter().map(|&config| pmu.open(config)));
+
+        without_cpu(DOOMED, || pmu.run_traffic(configs, 500));
+        pmu.assert_exact(configs[0], pinned.count());
+        assert!(others.iter().all(|event| event.count() != 0));
+    }
+}
+
+fn l2_follows_its_owner(lab: &Lab) {
+    let pmu = lab.l2c();
+    let (block, off) = (pmu.occupy(), pmu.attr(1).disabled().open().unwrap());
+    block.burst(1000);
+
+    kernel::pin(1);
+    kernel::write(kernel::lab_perf("cpu0_online"), 0);
+    assert_eq!((pmu.owner(), machine::timer_cpus()), (1, vec![1]));
+    block.provoke().flood().assert_exact();
+    assert_eq!(off.count(), 0);
+    assert!(kernel::interrupts(pmu.spis[0]) > Some(0));
 }

@@ -5,22 +5,23 @@
 use super::{
     block::*,
     machine::{self, Sleep},
-    EVERY_DRIVER, SMP,
+    EVERY_DRIVER, MOVABLE, SMP,
 };
 use crate::{
-    guest::{kernel, perf, sleep_ms, Attr, Lab, Pmu},
+    guest::{kernel, perf, sleep_ms, Attr, Event, Lab, Pmu},
     plan::Test,
 };
-use std::{io::ErrorKind, path::Path, thread};
+use std::{io::ErrorKind, path::Path};
 
 pub(crate) const TESTS: &[Test] = &[
     fault!(sysfs_offers_no_unbind, EVERY_DRIVER),
     fault!(rmmod_is_refused_while_an_event_is_open, EVERY_DRIVER),
     fault!(rmmod_during_perf_stat_is_refused, [CCI400_R0]),
     fault!(
-        rmmod_waits_for_a_software_event_of_a_closed_group,
+        rmmod_is_refused_while_a_software_member_remains,
         EVERY_DRIVER
     ),
+    fault!(software_member_keeps_the_module_across_a_move, MOVABLE),
     fault!(unloading_leaves_nothing_behind, SMP),
 ];
 
@@ -118,19 +119,36 @@ fn rmmod_during_perf_stat_is_refused(lab: &Lab) {
 }
 
 /// perf leaves such an event in the PMU's context, but gives it no hold on the module.
-fn rmmod_waits_for_a_software_event_of_a_closed_group(lab: &Lab) {
+fn rmmod_is_refused_while_a_software_member_remains(lab: &Lab) {
     for pmu in lab.pmus() {
-        let leader = pmu.open(1);
-        let software = Attr::dummy().on_cpu(pmu.attr(1).cpu).join(&leader).unwrap();
-        drop(leader);
-        let rmmod = thread::spawn(move || kernel::unload(pmu.module()));
-        sleep_ms(1000);
-        assert!(!rmmod.is_finished());
-        software.disable();
-        software.enable();
-        assert_eq!(software.count(), 0);
-        drop(software);
-        rmmod.join().unwrap().unwrap();
+        let [first, last] = leave_software_members(&pmu);
+        assert_in_use(&pmu);
+
+        drop(first);
+        last.disable();
+        last.enable();
+        assert_eq!(last.count(), 0);
+        assert_in_use(&pmu);
+
+        drop(last);
+        kernel::unload(pmu.module()).unwrap();
+    }
+}
+
+/// Closes a group's leader, and gives its two software members, of which one is disabled.
+fn leave_software_members(pmu: &Pmu) -> [Event; 2] {
+    let (leader, dummy) = (pmu.open(1), Attr::dummy().on_cpu(pmu.attr(1).cpu));
+    [dummy, dummy.disabled()].map(|attr| attr.join(&leader).unwrap())
+}
+
+fn software_member_keeps_the_module_across_a_move(lab: &Lab) {
+    for pmu in lab.pmus() {
+        pmu.reload_on(1);
+        let members = leave_software_members(&pmu);
+        machine::without_cpu(1, || assert_in_use(&pmu));
+
+        drop(members);
+        kernel::unload(pmu.module()).unwrap();
     }
 }
 
@@ -143,10 +161,12 @@ fn unloading_leaves_nothing_behind(lab: &Lab) {
 
     kernel::load("arm_uncore", "").unwrap();
     for pmu in lab.pmus() {
-        // The timer is still queued at each unloading.
         for _ in 0..2 {
             kernel::load(pmu.module(), "").unwrap();
-            pmu.occupy().trickle().assert_exact();
+            let block = pmu.occupy();
+            block.trickle().assert_exact();
+            assert_eq!(machine::timer_cpus().len(), 1);
+            drop(block);
             kernel::unload(pmu.module()).unwrap();
         }
         assert_eq!(pmu.model.counters_on(1), 0);

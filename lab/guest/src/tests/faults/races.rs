@@ -1,18 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Reads on several CPUs at once.
+//! Reads and resets on several CPUs at once.
 
 use crate::{
     boards::faults::FOUR_CPUS,
-    guest::{event::Group, kernel, Attr, Lab, Pmu},
+    guest::{
+        event::{flag, Group},
+        kernel, Attr, Lab, Pmu,
+    },
     plan::{Clock, Test},
 };
-use std::thread;
+use std::{env, thread};
 
 pub(crate) const TESTS: &[Test] = &[
     fault!(racing_reads_never_go_backwards, FOUR_CPUS, clock: Clock::Free),
     fault!(racing_group_reads_never_go_backwards, FOUR_CPUS, clock: Clock::Free),
     fault!(group_reads_on_every_cpu_never_go_backwards, FOUR_CPUS, clock: Clock::Free),
+    fault!(reset_that_races_a_rotation_leaves_zero, FOUR_CPUS, clock: Clock::Free),
 ];
 
 /// Every CPU does `read`, while one offers traffic and the owner takes interrupts.
@@ -71,5 +75,25 @@ fn group_reads_on_every_cpu_never_go_backwards(lab: &Lab) {
         let group = pmu.group(&[config; 2]).unwrap();
         group.leader.enable();
         race_reads(lab, pmu, config, |_| group.leader.counts()[1]);
+    }
+}
+
+/// The window is narrow. `RESETS=` on the kernel's command line asks for more tries.
+fn reset_that_races_a_rotation_leaves_zero(lab: &Lab) {
+    let resets = env::var("RESETS").map_or(2000, |text| text.parse().unwrap());
+    let pmu = lab.pmus().next().unwrap();
+    let configs = &pmu.events()[..=pmu.counters()];
+    kernel::write(pmu.path("perf_event_mux_interval_ms"), 1);
+
+    for flags in [0, flag::PINNED] {
+        let _first = pmu.attr(configs[0]).with(flags).open().unwrap();
+        let events = Vec::from_iter(configs[1..].iter().map(|&config| pmu.open(config)));
+
+        kernel::pin(pmu.owner() ^ 1);
+        for round in 0..resets {
+            pmu.model.burst(configs[1], 1000);
+            events[0].reset();
+            assert_eq!(events[0].count(), 0, "in round {round}");
+        }
     }
 }

@@ -42,7 +42,7 @@ fn events(pmu: &Pmu, switch: Switch) -> Vec<u64> {
     }
 }
 
-/// What the log must say if a total is wrong. Most switches have no excuse.
+/// What the log must say of a switch that makes a total wrong. The others have no excuse.
 fn excuse(switch: Switch) -> Option<&'static str> {
     match switch {
         Switch::ScuSaturates => Some("stop at their maximum"),
@@ -52,8 +52,18 @@ fn excuse(switch: Switch) -> Option<&'static str> {
     }
 }
 
-/// Takes as many of `configs` as fit through their overflows. Gives whether each total was exact.
-fn is_exact(pmu: &Pmu, mut configs: Vec<u64>) -> bool {
+/// The events that a switch silences. Probe cannot tell, and warns on any chip that may have it.
+fn silenced(switch: Switch, config: u64) -> bool {
+    match switch {
+        Switch::L2c310NeedsEventBus => true,
+        Switch::L2c310EventsCameWithR3 => config >= 0xa,
+        _ => false,
+    }
+}
+
+/// Takes as many of `configs` as fit through their overflows. Gives whether each total was exact,
+/// or else zero if `switch` silences it.
+fn is_exact(pmu: &Pmu, switch: Switch, mut configs: Vec<u64>) -> bool {
     pmu.model.clear_traffic();
     while pmu.group(&configs).is_err() {
         configs.pop().expect("no event opens");
@@ -72,7 +82,10 @@ fn is_exact(pmu: &Pmu, mut configs: Vec<u64>) -> bool {
     let mut totals = block.configs.iter().zip(block.group.leader.counts());
     totals.all(|(&config, count)| {
         let (lost, offered) = (pmu.lost_in_resets(config), pmu.model.offered(config));
-        count + lost == offered && lost <= offered / 100_000
+        match silenced(switch, config) {
+            true => count == 0,
+            false => count + lost == offered && lost <= offered / 100_000,
+        }
     })
 }
 
@@ -89,9 +102,10 @@ fn each_switch_is_exact_or_explained(lab: &Lab) {
             if !lines_work {
                 pmu.cut_lines();
             }
-            let exact = is_exact(&pmu, events(&pmu, switch));
-            let explained = excuse(switch).is_some_and(|text| !log.take_with(text).is_empty());
-            if !exact && !explained {
+            let exact = is_exact(&pmu, switch, events(&pmu, switch));
+            let explained = excuse(switch).is_none_or(|text| !log.take_with(text).is_empty());
+            // Only counters that stop lose events, and the driver says so only once they have.
+            if !explained || !exact && switch != Switch::ScuSaturates {
                 unexplained.push((pmu.name(), switch, lines_work));
             }
             assert_eq!(pmu.model.violation(), None, "{switch:?}");

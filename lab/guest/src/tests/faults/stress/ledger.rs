@@ -3,8 +3,8 @@
 //! One thread's events, and what each must have counted.
 
 use crate::{
-    guest::{Attr, Event},
-    tests::faults::random::Random,
+    guest::{Attr, Event, Pmu},
+    tests::{clients::ring::Ring, faults::random::Random},
 };
 use libc::{EINVAL, ENODEV};
 use std::collections::BTreeMap;
@@ -22,6 +22,7 @@ impl Tally {
 /// What a thread may open.
 #[derive(Clone)]
 pub(super) struct Menu {
+    pub(super) pmu: Pmu,
     pub(super) attr: Attr,
     pub(super) configs: Vec<u64>,
     /// Whether the thread may have a config open only once.
@@ -29,7 +30,11 @@ pub(super) struct Menu {
     pub(super) group_size: usize,
 }
 
+/// Stands for the config of a leader that samples its group, and whose own count is not checked.
+const CLOCK: u64 = u64::MAX;
+
 struct Entry {
+    _ring: Option<Ring>,
     event: Event,
     config: u64,
     enabled: bool,
@@ -60,12 +65,18 @@ impl Ledger {
     pub(super) fn step(&mut self, menu: &Menu, rarity: usize, moving: bool) {
         let place = self.random.below(Self::GROUPS);
         let Some(group) = self.groups.get_mut(place) else {
-            return self.open(menu, None, moving);
+            return match self.random.one_in(4) {
+                true => self.open_sampled(menu, moving),
+                false => self.open(menu, None, moving),
+            };
         };
         let member = self.random.below(group.len());
-        match self.random.below(10 * rarity) {
+        match self.random.below(11 * rarity) {
             0 => self.close(place, member),
-            1 | 2 if group.len() < menu.group_size => self.open(menu, Some(place), moving),
+            // The core would put a software leader's group back in its first state.
+            1 | 2 if group.len() < menu.group_size && group[0].config != CLOCK => {
+                self.open(menu, Some(place), moving)
+            }
             3..=5 => {
                 group[member].event.enable();
                 group[member].enabled = true;
@@ -76,7 +87,35 @@ impl Ledger {
                 group[member].enabled = false;
                 self.tally.add("disable", 1);
             }
+            8 => {
+                group[member].event.reset();
+                group[member].expected = 0;
+                self.tally.add("reset", 1);
+            }
             _ => self.check(place, member),
+        }
+    }
+
+    /// Opens a group of a clock, which samples often enough to be throttled, and one event.
+    fn open_sampled(&mut self, menu: &Menu, moving: bool) {
+        let clock = Attr::cpu_clock().sampling(2_000_000);
+        let event = match clock.on_cpu(menu.pmu.owner() as i32).lead() {
+            Err(ENODEV) if moving => return self.tally.add("open during a move", 1),
+            result => result.unwrap(),
+        };
+        let place = self.groups.len();
+        self.groups.push(vec![Entry {
+            _ring: Some(Ring::new(&event, 4)),
+            event,
+            config: CLOCK,
+            enabled: true,
+            expected: 0,
+        }]);
+
+        self.open(menu, Some(place), moving);
+        match self.groups[place].len() {
+            1 => _ = self.groups.pop(),
+            _ => self.tally.add("sampling leader", 1),
         }
     }
 
@@ -97,6 +136,7 @@ impl Ledger {
         };
         let entry = match event {
             Ok(event) => Entry {
+                _ring: None,
                 event,
                 config,
                 enabled,
@@ -135,10 +175,13 @@ impl Ledger {
     /// Reads a member, or a leader with its whole group.
     fn check(&mut self, place: usize, member: usize) {
         let group = &self.groups[place];
-        let (entries, counts) = match member {
+        let (entries, mut counts) = match member {
             0 => (&group[..], group[0].event.counts()),
             _ => (&group[member..=member], vec![group[member].event.count()]),
         };
+        if entries[0].config == CLOCK {
+            counts[0] = 0;
+        }
         let expected: Vec<_> = entries.iter().map(|entry| entry.expected).collect();
         let states = || Vec::from_iter(group.iter().map(|entry| (entry.config, entry.enabled)));
         assert_eq!(counts, expected, "member {member} of {:x?}", states());

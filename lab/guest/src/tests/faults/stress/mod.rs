@@ -68,6 +68,7 @@ impl Epoch<'_> {
     fn work(&self, thread: usize, attr: Attr) {
         let configs = self.configs.iter().copied();
         let menu = Menu {
+            pmu: self.pmu,
             attr,
             configs: match self.crowded {
                 true => configs.skip(thread).step_by(THREADS).collect(),
@@ -265,7 +266,10 @@ fn stress(lab: &Lab, pmu: Pmu, ops: u64, seed: u64) {
 
 fn stress_leaves_every_total_exact(lab: &Lab) {
     let setting = |name, default| env::var(name).map_or(default, |text| text.parse().expect(name));
-    let pmu = lab.pmus().next().unwrap();
+    let (pmu, _limit) = (
+        lab.pmus().next().unwrap(),
+        kernel::Override::sample_rate(200),
+    );
     stress(
         lab,
         pmu,
