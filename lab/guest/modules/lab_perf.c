@@ -126,7 +126,7 @@ static int bare_migrate(void *data, u64 unused)
 /* 32-bit Arm offers no file for CPU 0. */
 static int cpu0_online(void *data, u64 online)
 {
-	get_cpu_device(0)->offline_disabled = false;
+	dev_clear_offline_disabled(get_cpu_device(0));
 	return online ? add_cpu(0) : remove_cpu(0);
 }
 
