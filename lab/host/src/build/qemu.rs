@@ -27,6 +27,8 @@ const CONFIGURE: &[&str] = &[
     "--with-devices-aarch64=uncore-lab",
     "--enable-fdt=system",
     "--enable-plugins",
+    // For the ZynqMP's display, which cannot be left out.
+    "--enable-pixman",
     "--disable-debug-info",
     "--disable-qom-cast-debug",
     "--disable-werror",
