@@ -18,10 +18,12 @@ use std::{
     env,
     ffi::OsStr,
     fs,
-    io::{self, PipeReader, Read, Write},
+    io::{self, Read, Write},
+    os::fd::OwnedFd,
     os::unix::{
         ffi::OsStrExt,
         fs::MetadataExt,
+        net::UnixStream,
         process::{CommandExt, ExitStatusExt},
     },
     path::PathBuf,
@@ -74,16 +76,21 @@ pub(super) fn run(lab: &Lab, run: Run) -> io::Result<()> {
     let before = BTreeSet::from_iter(versions()?);
     enter(lab, run.traffic);
 
-    let ((output, output_end), (errors, errors_end)) = (io::pipe()?, io::pipe()?);
+    // Not pipes: `perf record` would write into one, and not to `perf.data`.
+    let (output, output_end) = UnixStream::pair()?;
+    let (errors, errors_end) = UnixStream::pair()?;
     let errors_end = match run.one_stream {
         true => output_end.try_clone()?,
         false => errors_end,
     };
-    // This holds the pipes' other ends to the last, so that neither reports a hang-up.
+    // This holds the sockets' other ends to the last, so that neither reports a hang-up.
     let mut command = Command::new("sh");
     command.args(["-c", "--"]).arg(OsStr::from_bytes(&script));
-    command.stdin(Stdio::null()).stdout(output_end);
-    let mut shell = command.stderr(errors_end).process_group(0).spawn()?;
+    command
+        .stdin(Stdio::null())
+        .stdout(OwnedFd::from(output_end));
+    command.stderr(OwnedFd::from(errors_end));
+    let mut shell = command.process_group(0).spawn()?;
     let streams = [(Kind::Output, output), (Kind::Errors, errors)];
     let streams = &streams[..if run.one_stream { 1 } else { 2 }];
     let status = follow(&mut shell, streams, run.seconds)?;
@@ -110,7 +117,7 @@ pub(super) fn run(lab: &Lab, run: Run) -> io::Result<()> {
 /// Passes on what `shell` prints until it ends, and gives its status, unless its time runs out.
 fn follow(
     shell: &mut Child,
-    streams: &[(Kind, PipeReader)],
+    streams: &[(Kind, UnixStream)],
     seconds: u32,
 ) -> io::Result<Option<u8>> {
     let pid = Pid::from_child(shell);
@@ -119,18 +126,20 @@ fn follow(
     let deadline = device::now() + u64::from(seconds) * 1_000_000_000;
     let mut status = None;
     while let (None, Some(left)) = (status, deadline.checked_sub(device::now())) {
-        let pipes = streams
+        let sockets = streams
             .iter()
-            .map(|(_, pipe)| PollFd::new(pipe, PollFlags::IN));
-        let mut awaited = Vec::from_iter(pipes.chain([PollFd::new(&ending, PollFlags::IN)]));
+            .map(|(_, socket)| PollFd::new(socket, PollFlags::IN));
+        let mut awaited = Vec::from_iter(sockets.chain([PollFd::new(&ending, PollFlags::IN)]));
         let left = Timespec::try_from(Duration::from_nanos(left)).unwrap();
         rustix::io::retry_on_intr(|| poll(&mut awaited, Some(&left)))?;
 
         // In this order, so that the last words are not left behind.
         status = shell.try_wait()?;
-        for (kind, pipe) in streams {
+        for (kind, socket) in streams {
             let mut bytes = Vec::new();
-            pipe.take(ioctl_fionread(pipe)?).read_to_end(&mut bytes)?;
+            socket
+                .take(ioctl_fionread(socket)?)
+                .read_to_end(&mut bytes)?;
             Frames(*kind, device::Output).write_all(&bytes)?;
         }
     }

@@ -98,7 +98,7 @@ fn everything_passes_untouched(lab: &Lab) -> Result<()> {
     let files = format!(r#"FILES="{0}/it's \$data" '{0}/tree/'"#, dir.display());
     let command = format!(
         "CMD=printf %s '{TEXT}' >&2\ncat it* | tee copy\necho more >>tree/deep/changed\n\
-         ln -s copy link; sleep 1000 & exit 7"
+         perf record -q -e cpu-clock true; ln -s copy link; sleep 1000 & exit 7"
     );
     let out_variable = format!("OUT={}", out.display());
     let ended = make_run(lab, &["BOARD=vexpress-a9", &files, &command, &out_variable])?;
@@ -110,6 +110,7 @@ fn everything_passes_untouched(lab: &Lab) -> Result<()> {
     ensure!(ended.stdout == bytes, "the output was altered");
 
     holds(out.join("copy"), &bytes)?;
+    ensure!(fs::read(out.join("perf.data"))?.starts_with(b"PERFILE2"));
     holds(out.join("tree/deep/changed"), "in\nmore\n")?;
     ensure!(fs::read_link(out.join("link"))? == Path::new("copy"));
     ensure!(!out.join("tree/unchanged").exists() && !out.join("it's $data").exists());
