@@ -26,7 +26,10 @@ pub fn any_online_but(cpu: CpuId) -> Option<CpuId> {
     CpuId::from_u32(unsafe { bindings::arm_uncore_any_online_cpu_but(cpu.into()) })
 }
 
-/// Calls `f` on `cpu`, with interrupts off there, and waits for it. Fails if `cpu` is offline.
+/// Calls `f` on `cpu`, with interrupts off there, and waits for it.
+///
+/// Fails if `cpu` is offline, or if the caller is no thread with interrupts on: `cpu` might then be
+/// waiting for it.
 pub fn run_on<F: FnMut() + Send>(cpu: CpuId, mut f: F) -> Result {
     /// # Safety
     ///
@@ -34,6 +37,11 @@ pub fn run_on<F: FnMut() + Send>(cpu: CpuId, mut f: F) -> Result {
     unsafe extern "C" fn call<F: FnMut()>(f: *mut c_void) {
         // SAFETY: By the safety requirements.
         unsafe { (*f.cast::<F>())() }
+    }
+
+    // SAFETY: The helper only looks at this CPU's state.
+    if !unsafe { bindings::arm_uncore_may_wait_for_ipi() } {
+        return Err(EDEADLK);
     }
 
     let f = (&raw mut f).cast();

@@ -68,6 +68,11 @@ void arm_uncore_device_unlock(struct device *dev)
 	device_unlock(dev);
 }
 
+bool arm_uncore_may_wait_for_ipi(void)
+{
+	return in_task() && !irqs_disabled();
+}
+
 bool arm_uncore_cpu_possible(unsigned int cpu)
 {
 	return cpu_possible(cpu);

@@ -26,6 +26,7 @@ void arm_uncore_module_get(struct module *module);
 void arm_uncore_module_put(struct module *module);
 void arm_uncore_device_lock(struct device *dev);
 void arm_uncore_device_unlock(struct device *dev);
+bool arm_uncore_may_wait_for_ipi(void);
 bool arm_uncore_cpu_possible(unsigned int cpu);
 unsigned int arm_uncore_any_online_cpu_but(unsigned int cpu);
 bool arm_uncore_cpumask_test_and_set_cpu(unsigned int cpu, struct cpumask *mask);

@@ -262,6 +262,22 @@ fn lap_that_one_event_lost_is_not_given_to_the_next() {
 }
 
 #[test]
+fn removed_event_reads_nothing_of_the_one_that_took_its_counter() {
+    let block = Block::new(Kind::Wrapping(2), vec![0]);
+    let mut bank = Bank::new(block.clone());
+    let [mut stays, mut old, mut new] =
+        [1, 2, 3].map(|code| Tally::new(Spec(code, None).demand(), false));
+    assert!(bank.add(&mut stays) && bank.add(&mut old));
+    bank.commit(Alone(&mut old));
+
+    bank.remove(&mut old);
+    assert!(bank.add(&mut new));
+    block.pass(1000);
+    assert_ne!(bank.read(&mut new), 0);
+    assert_eq!(bank.read(&mut old), 0);
+}
+
+#[test]
 fn lap_before_a_rotation_stays_with_its_event() {
     // The next event takes the counter over, or shares it, while another runs on or none does.
     for (next, bystander) in [(2, None), (2, Some(3)), (1, None), (1, Some(3))] {

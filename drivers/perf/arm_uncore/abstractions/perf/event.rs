@@ -58,38 +58,52 @@ impl<T> Event<T> {
 /// queue mutably has them too.
 pub(super) struct Queue<T> {
     first: Option<NonNull<Event<T>>>,
-    /// Whether any event has been added or removed.
-    pub(super) changed: bool,
+    /// A bit for each CPU that has added or removed an event.
+    changers: u32,
+}
+
+/// CPUs that share a bit can end each other's batches early, which is safe.
+#[inline]
+fn bit(cpu: u32) -> u32 {
+    1_u32.wrapping_shl(cpu)
 }
 
 impl<T> Queue<T> {
     pub(super) const EMPTY: Self = Self {
         first: None,
-        changed: false,
+        changers: 0,
     };
+
+    /// Records that `cpu` has added or removed an event.
+    #[inline]
+    pub(super) fn change(&mut self, cpu: u32) {
+        self.changers |= bit(cpu);
+    }
 
     /// # Safety
     ///
-    /// `event` must stay valid until the next [`Self::commit`], be guarded by the lock that guards
-    /// this queue, and never go into another. No reference to it may be live.
+    /// `event` must stay valid until [`Self::commit`] is next called for `cpu`, be guarded by the
+    /// lock that guards this queue, and never go into another. No reference to it may be live.
     #[inline]
-    pub(super) unsafe fn include(&mut self, mut event: NonNull<Event<T>>) {
+    pub(super) unsafe fn include(&mut self, mut event: NonNull<Event<T>>, cpu: u32) {
         // SAFETY: By the safety requirements.
         let this = unsafe { event.as_mut() };
 
-        self.changed = true;
+        self.change(cpu);
         // INVARIANT: By the same.
         if !core::mem::replace(&mut this.queued, true) {
             this.next = self.first.replace(event);
         }
     }
 
-    /// Hands the events to `f`, and forgets them. Does nothing, and says so, if none has changed.
+    /// Hands the events to `f`, and forgets them. Does nothing, and says so, unless `cpu` has
+    /// changed one: the core goes on calling a former owner, which must not end the owner's batch.
     #[inline(always)]
-    pub(super) fn commit(&mut self, f: impl FnOnce(Batch<'_, T>)) -> bool {
-        let changed = core::mem::take(&mut self.changed);
+    pub(super) fn commit(&mut self, cpu: u32, f: impl FnOnce(Batch<'_, T>)) -> bool {
+        let changed = self.changers & bit(cpu) != 0;
 
         if changed {
+            self.changers = 0;
             f(Batch(self));
             // No event may stay behind, whatever `f` did.
             Batch(self).for_each(|_| 0);
@@ -111,7 +125,7 @@ impl<T> Batch<'_, T> {
 
             (self.0.first, event.queued) = (event.next, false);
             event.update(&mut f);
-            // SAFETY: By its invariant the event is valid, and the core has its context locked.
+            // SAFETY: By its invariant the event is valid. Its page is found under RCU.
             unsafe { bindings::perf_event_update_userpage(event.raw) };
         }
     }

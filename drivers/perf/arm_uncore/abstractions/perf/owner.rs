@@ -39,7 +39,7 @@ pub trait Session: Send {
 ///
 /// Each of `events` has the address of a valid event.
 struct Inner {
-    /// It is online while the mutex is held, since [`Owner::offline`] needs the mutex.
+    /// It cannot go offline unseen while the mutex is held, since [`Owner::offline`] needs that.
     cpu: Option<CpuId>,
     /// The CPU to start on, if it turns out to be online.
     preferred: Option<CpuId>,

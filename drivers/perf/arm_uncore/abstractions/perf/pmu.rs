@@ -174,7 +174,8 @@ impl<T: Operations> Pmu<T> {
             )
         };
         let add = |state: &mut _, event: &mut Event<_>, queue: &mut Queue<_>| {
-            queue.changed = true;
+            // SAFETY: The event is valid.
+            queue.change(unsafe { (*raw).cpu } as u32);
             event.stopped = flags & bindings::PERF_EF_START as c_int == 0;
             T::add(state, &mut event.data)
         };
@@ -193,9 +194,12 @@ impl<T: Operations> Pmu<T> {
         let remove = |state: &mut _, event: &mut Event<_>, queue: &mut Queue<_>| {
             event.update(|data| T::remove(state, data));
             // SAFETY: This is the event's own pointer, and `event` is not used again. The core
-            // calls `pmu_enable` before the event can be freed. That empties the queue, as it gets
-            // the lock if we did: the same callers enclose it.
-            unsafe { queue.include(NonNull::new_unchecked((*raw).pmu_private).cast()) };
+            // calls `pmu_enable` on the event's CPU, which is this one, before the event can be
+            // freed. That gets the lock if we did: the same callers enclose it.
+            unsafe {
+                let event = NonNull::new_unchecked((*raw).pmu_private).cast();
+                queue.include(event, (*raw).cpu as u32);
+            }
         };
 
         // SAFETY: The core passes an event that `add` accepted, with interrupts off.
@@ -214,9 +218,10 @@ impl<T: Operations> Pmu<T> {
             )
         };
 
+        let cpu = CpuId::current().into();
         let committed = this.state.with(irq, |state| {
             // SAFETY: By the type invariant the lock gives us the queue.
-            unsafe { &mut *this.queue.get() }.commit(|batch| T::commit(state, batch))
+            unsafe { &mut *this.queue.get() }.commit(cpu, |batch| T::commit(state, batch))
         });
         if committed != Some(true) {
             this.raw.let_go_if_unused(irq);
@@ -238,7 +243,7 @@ impl<T: Operations> Pmu<T> {
     ///
     /// Only the core may call this, as `pmu::read`.
     unsafe extern "C" fn read(raw: *mut perf_event) {
-        // SAFETY: The core passes an event that `add` accepted, with interrupts off.
+        // SAFETY: The core passes an open event, with interrupts off. Nobody reads a trigger.
         unsafe {
             Self::with_event(
                 raw,

@@ -73,7 +73,8 @@ struct Hold {
 ///
 /// # Invariants
 ///
-/// While `hold.held` is set, `raw` is registered and we own a reference to its module.
+/// While `hold.held` is set, `raw` is registered and we own a reference to its module. The event at
+/// `trigger`, if any, belongs to the CPU `destination`, and is not released before `trigger` is 0.
 #[pin_data]
 pub(super) struct RawPmu {
     #[pin]
@@ -84,6 +85,8 @@ pub(super) struct RawPmu {
     destination: Atomic<u32>,
     /// The CPU on which the core is to schedule nothing, or `NOWHERE`.
     paused: Atomic<u32>,
+    /// The address of the event that ends the pause, while it is being enabled. Otherwise 0.
+    trigger: Atomic<usize>,
 }
 
 // SAFETY: A `struct pmu` belongs to no thread.
@@ -103,6 +106,7 @@ impl RawPmu {
             hold <- RawLock::new(Hold::default()),
             destination: Atomic::new(NOWHERE),
             paused: Atomic::new(NOWHERE),
+            trigger: Atomic::new(0),
         })
     }
 
@@ -219,16 +223,18 @@ impl RawPmu {
         self.destination.store(to.into(), Relaxed);
         // SAFETY: By the type invariant the PMU is registered, and both are valid CPU numbers.
         unsafe { bindings::perf_pmu_migrate_context(self.get(), from.into(), to.into()) };
-        self.destination.store(NOWHERE, Relaxed);
         self.paused.store(NOWHERE, Relaxed);
 
         if let Ok(trigger) = trigger {
-            // SAFETY: The event is valid and ours, and is not used after its release.
-            unsafe {
-                bindings::perf_event_enable(trigger);
-                bindings::perf_event_release_kernel(trigger);
-            }
+            // INVARIANT: It was opened for `to`.
+            self.trigger.store(trigger.expose_provenance(), Relaxed);
+            // SAFETY: The event is valid and ours.
+            unsafe { bindings::perf_event_enable(trigger) };
+            self.trigger.store(0, Relaxed);
+            // SAFETY: The same, and it is not used again.
+            unsafe { bindings::perf_event_release_kernel(trigger) };
         }
+        self.destination.store(NOWHERE, Relaxed);
         self.release();
     }
 
@@ -296,6 +302,15 @@ impl RawPmu {
     #[cold]
     unsafe fn keep_events_off(&self, destination: u32) {
         let cpu = CpuId::current();
+
+        // The trigger has done its work by now. Were it scheduled, pinned events would not fit.
+        let trigger = ptr::with_exposed_provenance_mut::<perf_event>(self.trigger.load(Relaxed));
+        if !trigger.is_null() && u32::from(cpu) == destination {
+            // SAFETY: By the type invariant the event is valid: its release waits for this CPU,
+            // which alone changes its state.
+            unsafe { (&raw mut (*trigger).state).write_volatile(OFF) };
+        }
+
         // SAFETY: By the safety requirements.
         let events = unsafe { newest_first(self.context(cpu)) };
 

@@ -66,7 +66,7 @@ impl<H: Hardware> Bank<H> {
         } else if self.multiplexing && !tally.pinned {
             self.end_turn(tally, claim)
         } else {
-            self.read(tally)
+            self.gain(tally, claim)
         }
     }
 
@@ -80,7 +80,7 @@ impl<H: Hardware> Bank<H> {
         }
         self.find_hidden_laps(claim.counters);
 
-        let gain = self.read(tally);
+        let gain = self.gain(tally, claim);
         self.forget(tally, gain)
     }
 
@@ -115,7 +115,7 @@ impl<H: Hardware> Bank<H> {
 
         if self.is_undisturbed(claim) {
             self.find_hidden_laps(claim.counters & self.live);
-            gain = self.read(tally);
+            gain = self.gain(tally, claim);
         }
         self.forget(tally, gain)
     }
@@ -123,8 +123,15 @@ impl<H: Hardware> Bank<H> {
     /// Returns what an event has gained since the last call that said so.
     #[inline(always)]
     pub fn read(&mut self, tally: &mut Tally) -> u64 {
-        let Some(claim) = tally.claim else { return 0 };
+        match tally.claim {
+            // Another CPU can ask while the counters of a removed event already count for another.
+            Some(claim) if !tally.leaving || self.is_undisturbed(claim) => self.gain(tally, claim),
+            _ => 0,
+        }
+    }
 
+    #[inline(always)]
+    fn gain(&mut self, tally: &mut Tally, claim: Claim) -> u64 {
         self.trust_registers();
         match claim.minus {
             None => tally.advance(self.total(claim.plus)),
