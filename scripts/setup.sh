@@ -10,7 +10,7 @@ packages="
 	rustc-web rust-web-src cargo-web rust-web-clippy rustfmt-web
 	clang-19 lld-19 llvm-19 libclang-19-dev
 	gcc libc6-dev gcc-arm-linux-gnueabi libc6-dev-armel-cross
-	bc bison flex cpio kmod lz4 xz-utils perl device-tree-compiler
+	bc bison flex cpio kmod lz4 xz-utils patch perl device-tree-compiler
 	ninja-build pkgconf python3-venv libglib2.0-dev libfdt-dev libpixman-1-dev zlib1g-dev
 	ca-certificates debian-archive-keyring git shellcheck python3-sphinx $*
 "

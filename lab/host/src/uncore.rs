@@ -51,7 +51,7 @@ impl Lab {
     pub(crate) fn add_uncore(&self, plain: &Path) -> Result<PathBuf> {
         let (uncore, perf) = both(
             || self.uncore(),
-            || self.perf_with_json(&self.kernel_source()?),
+            || self.installed_perf(&self.kernel_source()?),
         )?;
         let scratch = self.scratch_dir()?;
         let (root, archive) = (scratch.join("root"), scratch.join("initramfs"));

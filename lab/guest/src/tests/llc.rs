@@ -6,7 +6,7 @@ use crate::{
     guest::{
         event::{flag, Group},
         l2_misses::*,
-        perf, sleep_ms, Attr, Lab,
+        perf, sleep_ms, uncore, Attr, Lab,
     },
     plan::Test,
     test,
@@ -28,7 +28,7 @@ pub(super) const TESTS: &[Test] = &[
     test!(llc_group_reads_lookups_before_hits, [VEXPRESS_A9]),
     test!(llc_loads_and_stores_take_turns, [VEXPRESS_A9]),
     test!(two_programs_share_the_l2_counters, [VEXPRESS_A9]),
-    test!(perf_stat_d_gives_the_miss_rate, [VEXPRESS_A9]),
+    test!(perf_stat_d_gives_the_miss_rate_with_our_patch, [VEXPRESS_A9], with_uncore: true),
     test!(perf_stat_d_is_unchanged, [VEXPRESS_A9], modular: true),
 ];
 
@@ -210,9 +210,16 @@ fn two_programs_share_the_l2_counters(lab: &Lab) {
     assert_eq!(seen, [1010, 309, 1000, 300].map(|count| (count, 100.0)));
 }
 
-fn perf_stat_d_gives_the_miss_rate(lab: &Lab) {
-    let text = perf::stat_text("-a -d -v", || LOADS.offer(lab, 1000, 750)).unwrap();
-    assert!(text.contains("25.0 %  llc_miss_rate"), "{text}");
+fn perf_stat_d_gives_the_miss_rate_with_our_patch(lab: &Lab) {
+    let report = || perf::stat_text("-a -d", || LOADS.offer(lab, 1000, 750)).unwrap();
+
+    // Once this fails, the patch can go.
+    let stock = report();
+    assert!(stock.contains("nan %  llc_miss_rate"), "{stock}");
+
+    uncore::put_on_path();
+    let patched = report();
+    assert!(patched.contains("25.0 %  llc_miss_rate"), "{patched}");
 }
 
 fn perf_stat_d_is_unchanged(lab: &Lab) {

@@ -44,6 +44,7 @@ pub(super) const TOUCHED: &[&str] = &[
     "drivers/bus",
     "drivers/perf",
     "kernel/configs",
+    "tools/perf/builtin-stat.c",
     "tools/perf/pmu-events/arch/arm64",
     "tools/perf/util",
 ];

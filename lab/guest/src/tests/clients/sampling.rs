@@ -7,7 +7,7 @@ use crate::{
     guest::{
         event::{flag, Group},
         kernel::{self, Override},
-        perf, Attr, Lab,
+        perf, uncore, Attr, Lab,
     },
     plan::Test,
     test,
@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 pub(crate) const TESTS: &[Test] = &[
     test!(throttled_leader_samples_exact_totals_to_the_end, SOLO),
     test!(perf_record_samples_exact_totals_to_the_end, SOLO),
-    test!(perf_stat_report_shows_what_was_recorded, SOLO),
+    test!(perf_stat_report_shows_what_was_recorded, SOLO, with_uncore: true),
     test!(tracepoint_leader_may_fire_inside_the_lock, SOLO, with_clients: true),
 ];
 
@@ -81,7 +81,9 @@ fn perf_record_samples_exact_totals_to_the_end(lab: &Lab) {
     assert!(report.contains(" THROTTLE events"), "{report}");
 }
 
+/// Linux 7.3's perf cannot read its own record of any event, without our patch.
 fn perf_stat_report_shows_what_was_recorded(lab: &Lab) {
+    uncore::put_on_path();
     let pmu = lab.pmus().next().unwrap();
     let record = format!(
         "stat record -a -o /tmp/stat.data -e {}/event=1/",
