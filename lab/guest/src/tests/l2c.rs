@@ -4,7 +4,8 @@
 
 use super::{overflow::count_past_2_32, refusals::assert_accepts_only};
 use crate::{
-    guest::{kernel, l2_aux::*, l2_misses::MISSES, perf, sleep_ms, Lab, Pmu},
+    boards::faults::L2C_SOLO,
+    guest::{device, kernel, l2_aux::*, l2_misses::MISSES, perf, sleep_ms, Lab, Pmu},
     models::{Part, Setting, Stat},
     plan::Test,
     test,
@@ -33,7 +34,7 @@ pub(super) const TESTS: &[Test] = &[
     ),
     test!(l2_masked_errors_stay_pending, [VEXPRESS_A9], modular: true),
     test!(l220_without_its_event_bus_gets_a_warning, [REALVIEW], modular: true),
-    test!(counting_causes_no_cache_sync, [VEXPRESS_A9]),
+    test!(counting_causes_no_cache_sync, &[&L2C_SOLO]),
 ];
 
 const MASK: u64 = 0x214;
@@ -167,7 +168,10 @@ fn counting_causes_no_cache_sync(lab: &Lab) {
         group.leader.enable();
         // Through the interrupt handler, and then the timer.
         l2c.model.burst(configs[0], u32::MAX.into());
-        l2c.run_traffic(&configs, 3000);
+        // With the i.MX6's workaround for erratum 769419, the kernel syncs whenever a CPU idles.
+        let samples = l2c.model.stat(Stat::Samples);
+        device::freeze(2100);
+        while l2c.model.stat(Stat::Samples) < samples + 2 {}
         group.leader.counts();
         drop(group);
         l2c.model.stat(Stat::Maintenance) - before

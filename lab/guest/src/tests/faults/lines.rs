@@ -206,7 +206,8 @@ fn health_files_are_the_documented_ones(lab: &Lab) {
     for pmu in lab.pmus() {
         let mut expected = Vec::new();
         if pmu.part.is_l2c() {
-            expected.extend(["aux_event_bus", "aux_nonsecure_interrupts"].map(String::from));
+            let flags = ["aux_event_bus", "aux_nonsecure_interrupts", "cache_enabled"];
+            expected.extend(flags.map(String::from));
         }
         for n in pmu.numbers() {
             expected.extend([format!("counter{n}_interrupt"), format!("counter{n}_line")]);

@@ -10,7 +10,7 @@ use crate::{
 
 pub(crate) const TESTS: &[Test] = &[
     fault!(timer_alone_is_exact_when_half_a_second_late, EVERY_DRIVER),
-    fault!(timer_runs_only_while_a_counter_does, EVERY_DRIVER),
+    fault!(timer_runs_only_while_an_event_is_open, EVERY_DRIVER),
     fault!(read_before_the_handler_is_exact, WRAPPING),
     fault!(stop_before_the_handler_is_exact, WRAPPING),
     fault!(reschedule_before_the_handler_is_exact, WRAPPING),
@@ -19,6 +19,9 @@ pub(crate) const TESTS: &[Test] = &[
 
 /// Four of these make a counter overflow three times, wherever it starts.
 const MOST_OF_A_WRAP: u64 = 0xf000_0000;
+
+/// How far apart the members of a full group may start or stop, on the slowest kernel.
+const SKEW_US: u64 = 50;
 
 fn timer_alone_is_exact_when_half_a_second_late(lab: &Lab) {
     for pmu in wired(lab) {
@@ -37,16 +40,23 @@ fn timer_alone_is_exact_when_half_a_second_late(lab: &Lab) {
     }
 }
 
-fn timer_runs_only_while_a_counter_does(lab: &Lab) {
+fn timer_runs_only_while_an_event_is_open(lab: &Lab) {
     for pmu in wired(lab) {
-        let block = pmu.occupy();
         for _ in 0..2 {
-            block.group.leader.enable();
+            let block = pmu.occupy();
             assert_eq!(machine::timer_cpus(), [pmu.owner()]);
             block.flood().assert_exact();
+
+            // Once the last flags are cleared, ticks leave a block that does not count alone.
             block.group.leader.disable();
             sleep_ms(THREE_TICKS_MS);
+            let before = pmu.model.accesses();
+            sleep_ms(THREE_TICKS_MS);
+            assert_eq!(pmu.model.accesses(), before);
+
+            drop(block);
             assert_eq!(machine::timer_cpus(), [0; 0]);
+            pmu.model.clear_traffic();
         }
     }
 }
@@ -96,25 +106,34 @@ fn identical_members_agree_under_running_traffic(lab: &Lab) {
     for pmu in wired(lab) {
         let configs = pmu.full_set();
         let group = pmu.group(&configs.repeat(2)).unwrap();
-        // A bystander keeps the block going, so that no global enable can hide a skew.
-        let _bystander = pmu.open(configs[0]);
         for &config in &configs {
             pmu.model.set_rate(config, pmu.fastest_rate());
         }
-        let agreed = || {
+        let skew = || {
             let counts = group.leader.counts();
             let (first, second) = counts.split_at(configs.len());
-            assert_eq!(first, second);
-            first[0]
+            let skews = first.iter().zip(second).map(|(a, b)| a.abs_diff(*b));
+            skews.max().unwrap()
         };
-        for _ in 0..10 {
+        let run = || {
             group.leader.enable();
             sleep_ms(700);
-            agreed();
+            group.leader.counts();
             group.leader.disable();
-            agreed();
+        };
+
+        // Alone, they start and stop with the block.
+        for _ in 0..10 {
+            run();
+            assert_eq!(skew(), 0);
         }
-        assert!(agreed() > 1 << 32);
+        assert!(group.leader.counts()[0] > 1 << 32);
+
+        // A bystander keeps the block going, so each member takes its own samples.
+        let _bystander = pmu.open(configs[0]);
+        run();
+        let microseconds = skew() * 1_000_000 / pmu.fastest_rate();
+        assert!(microseconds < SKEW_US, "{microseconds}");
         pmu.model.stop_traffic();
     }
 }
