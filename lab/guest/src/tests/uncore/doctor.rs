@@ -277,6 +277,17 @@ pub(super) fn uncore_doctor_names_aux_bit_20(lab: &Lab) {
     doctor_under_traffic(lab).assert_faults(&[&["events:", "is set", "SPNIDEN"]]);
 }
 
+pub(super) fn uncore_doctor_names_a_cache_that_is_off(lab: &Lab) {
+    const CONTROL: u64 = 0x100;
+    let l2c = lab.l2c();
+    l2c.model.poke(CONTROL, 0);
+    // The clear bit would explain the silence too, but setting it would cure nothing.
+    l2c.reload(|model| set_aux(model, EVENT_BUS, false));
+    let findings = doctor();
+    findings.assert_faults(&[&["cache-off:", "The cache is off", "CONFIG_CACHE_L2X0"]]);
+    assert_eq!(findings.count("untested", &["counters:"]), 1);
+}
+
 pub(super) fn uncore_doctor_blames_nothing_on_counters_in_use(lab: &Lab) {
     let _others = [0x7, 0x8].map(|config| lab.l2c().open(config));
     let findings = doctor_under_traffic(lab);
