@@ -19,7 +19,8 @@ use suite::{
 };
 
 const CAVEAT: &str = "Counts of instructions and register accesses under emulation, with \
-                      synthetic traffic. They are not times on silicon.";
+                      synthetic traffic. They are not times on silicon. Beside uncore, \
+                      Mainline is perf on mainline's drivers.";
 
 /// Each driver's module, and the object of the C driver that it replaces.
 const OBJECTS: &[(&str, Option<&str>)] = &[
@@ -84,6 +85,7 @@ pub(crate) fn run(lab: &Lab, filter: &str, json: bool) -> Result<()> {
             Part::Scu => "SCU".into(),
             Part::L2c310 => "L2C-310".into(),
             Part::Cci400R0 => "CCI-400".into(),
+            Part::Cci550 => "CCI-550".into(),
             other => format!("{other:?}"),
         };
         for outcome in outcomes.into_inner().expect("no holder panics") {

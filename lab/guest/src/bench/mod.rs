@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! What the drivers cost, in instructions and register accesses.
+//! What the drivers and `uncore` cost, in instructions and register accesses.
 //!
 //! Each case runs with mainline's drivers and with ours, and reports [`Figure`]s as facts.
 
 mod background;
 mod caches;
 mod calls;
+mod command;
+mod disturbance;
 mod holds;
 mod measure;
+mod tools;
 
 use crate::{
-    boards::{CCI400_R0, REALVIEW, VEXPRESS_A9},
+    boards::{CCI400_R0, CCI550, REALVIEW, VEXPRESS_A9},
     guest::{fact, kernel, Attr, Lab, Pmu},
     models::Switch,
     plan::{Board, Clock, Drivers, Test, Traffic},
@@ -20,6 +23,8 @@ use crate::{
 use background::*;
 use caches::*;
 use calls::*;
+use command::*;
+use disturbance::*;
 pub(crate) use holds::TESTS;
 use std::fmt;
 
@@ -28,6 +33,9 @@ const BOARDS: &[&Board] = &[&VEXPRESS_A9, &CCI400_R0, &REALVIEW];
 
 /// Those whose counters wrap. The L2's are reset by its timer, before they overflow.
 const WRAPPING: &[&Board] = &[&CCI400_R0, &REALVIEW];
+
+/// For `uncore`: the board with the fewest counters and metrics, and the one with the most.
+const EXTREMES: &[&Board] = &[&VEXPRESS_A9, &CCI550];
 
 /// A case starts with freshly loaded drivers, so that it does not depend on those before it.
 const fn case(test: Test) -> Test {
@@ -52,6 +60,11 @@ pub const CASES: &[Test] = &[
     case(test!(cost_of_a_busy_minute, BOARDS)),
     case(test!(cost_of_an_idle_minute, BOARDS)),
     case(test!(cost_of_remote_read, BOARDS)),
+    case(test!(cost_of_a_logged_sample, EXTREMES, with_uncore: true)),
+    case(test!(cost_of_each_view, EXTREMES, with_uncore: true)),
+    case(test!(cost_of_a_measured_command, EXTREMES, with_uncore: true)),
+    case(test!(cost_of_list_and_doctor, EXTREMES, with_uncore: true)),
+    case(test!(disturbance_by_logging, EXTREMES, with_uncore: true)),
     test!(speed_with_the_caches, BOARDS, clock: Clock::Free, traffic: Traffic::Programs),
 ];
 
@@ -97,7 +110,7 @@ pub struct Figure {
     pub events: usize,
     pub unit: String,
     pub value: u64,
-    /// The same for software events that count nothing.
+    /// The same for software events that count nothing, or for a tool that does nothing.
     pub floor: Option<u64>,
 }
 
