@@ -4,6 +4,7 @@
 
 use super::{endings::signal, traffic};
 use crate::guest::{
+    kernel::Override,
     sleep_ms,
     terminal::Terminal,
     uncore::{self, command, figure, finish, items, measure, shell},
@@ -133,7 +134,10 @@ pub(super) fn uncore_stat_runs_once_and_marks_what_took_turns(lab: &Lab) {
 
 pub(super) fn uncore_stat_picks_the_main_figures(lab: &Lab) {
     traffic::offer(lab);
-    let (text, runs) = summary("", || sleep_ms(500));
+    // Nothing counts in the microseconds between two turns, which would show in the last digit.
+    let long_turns = |pmu: Pmu| Override::new(pmu.path("perf_event_mux_interval_ms"), 2000);
+    let _long_turns: Vec<_> = lab.pmus().map(long_turns).collect();
+    let (text, runs) = summary("", || sleep_ms(10_000));
     let expected: &[_] = match lab.board.name {
         "realview" => &[
             "scu_migrations ~5.0 M/s",
