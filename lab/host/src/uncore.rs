@@ -38,7 +38,7 @@ pub(crate) const RELEASE: &[Check] = &[
 
 impl Lab {
     fn uncore(&self) -> Result<PathBuf> {
-        self.guest_program("uncore", "uncore", "lab")
+        self.guest_program("uncore", "uncore", "board")
     }
 
     /// Gives the user the very program that the tests run.

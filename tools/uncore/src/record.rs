@@ -6,10 +6,7 @@ use crate::measure::{Figure, Gauge};
 use anyhow::Result;
 use nix::time::ClockId;
 use serde::Serialize;
-use std::{
-    io::Write,
-    time::{Duration, SystemTime},
-};
+use std::time::{Duration, SystemTime};
 
 /// The end of a measurement.
 #[derive(Clone, Copy, Default)]
@@ -114,8 +111,7 @@ pub(crate) fn csv_header<'a>(
 pub(crate) fn csv_row(out: &mut Vec<u8>, times: Times, figures: &[Figure], more: &[Option<f64>]) {
     let mut field = |thousandths: Option<u64>| {
         if let Some(n) = thousandths {
-            // A `Vec` takes every write.
-            let _ = write!(out, "{}.{:03}", n / 1000, n % 1000);
+            push_thousandths(out, n);
         }
         out.push(b',');
     };
@@ -136,4 +132,28 @@ pub(crate) fn csv_row(out: &mut Vec<u8>, times: Times, figures: &[Figure], more:
     more.iter().for_each(|value| field(value.map(number)));
     out.pop();
     out.push(b'\n');
+}
+
+/// Moves the point instead of dividing, which most of these CPUs must do in software.
+fn push_thousandths(out: &mut Vec<u8>, thousandths: u64) {
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(thousandths).as_bytes();
+    out.extend(b"000".iter().skip(digits.len() - 1));
+    out.extend(digits);
+    out.insert(out.len() - 3, b'.');
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_in_csv_has_three_decimals() {
+        let powers = (0..20).map(|exponent| 10u64.pow(exponent));
+        for n in powers.flat_map(|n| [n - 1, n, n + 1]).chain([u64::MAX]) {
+            let mut out = b"1,".to_vec();
+            push_thousandths(&mut out, n);
+            assert_eq!(out, format!("1,{}.{:03}", n / 1000, n % 1000).as_bytes());
+        }
+    }
 }

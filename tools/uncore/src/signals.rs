@@ -4,6 +4,7 @@
 //!
 //! This needs no socket, `epoll` or `signalfd`, any of which a small kernel may lack.
 
+use crate::record::monotonic;
 use nix::{
     sys::{
         resource::{setrlimit, Resource},
@@ -51,8 +52,19 @@ impl Signals {
         self.inherited.thread_set_mask()
     }
 
-    /// Takes a signal. `None` if the time ran out, or the process was stopped meanwhile.
-    pub(crate) fn wait(&self, timeout: Option<Duration>) -> Option<Received> {
+    /// Takes a signal. `None` once it is `deadline` on the monotonic clock.
+    pub(crate) fn wait(&self, deadline: Option<Duration>) -> Option<Received> {
+        loop {
+            let timeout = deadline.map(|deadline| deadline.saturating_sub(monotonic()));
+            let received = self.take(timeout);
+            if received.is_some() || timeout == Some(Duration::ZERO) {
+                return received;
+            }
+        }
+    }
+
+    /// `None` if the time ran out, or the process was stopped meanwhile.
+    fn take(&self, timeout: Option<Duration>) -> Option<Received> {
         let timeout = timeout.map(TimeSpec::from_duration);
         let timeout = timeout.as_ref().map_or(ptr::null(), |time| time.as_ref());
         // SAFETY: Zeros are a valid `siginfo_t`. Each pointer is to a live value of its type, but

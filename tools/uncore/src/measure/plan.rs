@@ -8,6 +8,7 @@ use catalog::{
     formula::{Formula, Term},
     Block,
 };
+use std::cmp;
 
 /// Events to open as one group.
 pub(super) struct Batch<'a> {
@@ -129,8 +130,9 @@ impl<'a> Plan<'a> {
         &'b self,
         readings: &'b [Reading],
     ) -> impl Iterator<Item = Figure> + 'b {
+        let turns: Vec<_> = readings.iter().map(Turns::new).collect();
         let gauges = self.gauges.iter().zip(&self.formulas);
-        gauges.map(|(gauge, formula)| figure(gauge, formula, readings))
+        gauges.map(move |(gauge, formula)| figure(gauge, formula, &turns))
     }
 }
 
@@ -158,25 +160,46 @@ fn simultaneous(gauge: &Gauge<'_>) -> Vec<Vec<u64>> {
     }
 }
 
-fn figure(gauge: &Gauge<'_>, formula: &Formula<Slot>, readings: &[Reading]) -> Figure {
+/// A batch's reading, with the quotients that its gauges share. The boards divide in software.
+struct Turns<'a> {
+    reading: &'a Reading,
+    coverage: f64,
+    /// Makes a rate of a count.
+    per_second: f64,
+}
+
+impl<'a> Turns<'a> {
+    fn new(reading: &'a Reading) -> Self {
+        let running = reading.running_ns as f64;
+        Self {
+            reading,
+            coverage: running / reading.enabled_ns.max(1) as f64,
+            per_second: 1e9 / running,
+        }
+    }
+}
+
+fn figure(gauge: &Gauge<'_>, formula: &Formula<Slot>, turns: &[Turns<'_>]) -> Figure {
     let value = formula.evaluate(|slot| {
-        let reading = &readings[slot.batch];
-        let span_ns = match (gauge.kind, &formula.divisor) {
-            (Kind::Total, _) => reading.enabled_ns,
+        let Turns {
+            reading,
+            per_second,
+            ..
+        } = turns[slot.batch];
+        let over = |span_ns: u64| span_ns as f64 / reading.running_ns as f64;
+        let scale = match (gauge.kind, &formula.divisor) {
+            _ if reading.running_ns == 0 => return None,
+            (Kind::Total, _) => over(reading.enabled_ns),
             // Any span would do, and this one leaves the counts of one batch as they are.
-            (_, Some(divisor)) => readings[divisor[0].batch].running_ns,
-            (_, None) => 1_000_000_000,
+            (_, Some(divisor)) => over(turns[divisor[0].batch].reading.running_ns),
+            (_, None) => per_second,
         };
-        let scale = (reading.running_ns > 0).then(|| span_ns as f64 / reading.running_ns as f64)?;
         Some(reading.counts[slot.place] as f64 * scale)
     });
-    let coverages = formula.terms().map(|slot| {
-        let reading = &readings[slot.batch];
-        reading.running_ns as f64 / reading.enabled_ns.max(1) as f64
-    });
+    let coverages = formula.terms().map(|slot| turns[slot.batch].coverage);
     Figure {
         value,
-        coverage: coverages.fold(1.0, f64::min),
+        coverage: coverages.fold(1.0, |a, b| cmp::min_by(a, b, f64::total_cmp)),
         is_approximate: matches!(
             gauge.kind,
             Kind::Metric {

@@ -15,7 +15,6 @@ use anyhow::{anyhow, Error, Result};
 use catalog::Block;
 use std::{
     io::{self, ErrorKind},
-    mem,
     time::Duration,
 };
 
@@ -75,28 +74,23 @@ impl<'a> Sampler<'a> {
         Ok(Times::now(self.start))
     }
 
-    /// Calls `sleep`, with the longest that it may take, until it gives something or it is `due`.
+    /// Calls `sleep` until it gives something or it is `due`.
     ///
-    /// It is called at least once, so that a caller who is always late still gets its news.
+    /// `sleep` takes a deadline, and gives `None` only once that has passed. It is called at least
+    /// once, so that a caller who is always late still gets its news.
     pub(crate) fn wait<T>(
         &mut self,
         due: Option<Duration>,
-        mut sleep: impl FnMut(Option<Duration>) -> Option<T>,
+        mut sleep: impl FnMut(Option<Duration>) -> Result<Option<T>>,
     ) -> Result<Option<T>> {
-        let mut has_slept = false;
         loop {
-            let now = monotonic();
-            if self.upkeep.is_some_and(|upkeep| upkeep <= now) {
-                self.upkeep = Some(now + UPKEEP);
-                self.keep_up()?;
+            let deadline = due.into_iter().chain(self.upkeep).min();
+            let news = sleep(deadline)?;
+            if news.is_some() || deadline == due {
+                return Ok(news);
             }
-            if mem::replace(&mut has_slept, true) && due.is_some_and(|due| due <= now) {
-                return Ok(None);
-            }
-            let next = due.into_iter().chain(self.upkeep).min();
-            if let Some(news) = sleep(next.map(|next| next.saturating_sub(now))) {
-                return Ok(Some(news));
-            }
+            self.upkeep = Some(monotonic() + UPKEEP);
+            self.keep_up()?;
         }
     }
 

@@ -128,7 +128,7 @@ impl Runner {
 
         let mut failure = None;
         loop {
-            let received = sampler.wait(None, |timeout| self.signals.wait(timeout));
+            let received = sampler.wait(None, |until| Ok(self.signals.wait(until)));
             // The command is not left running behind an error.
             let Some(received) = received.unwrap_or_else(|error| {
                 failure = Some(error);

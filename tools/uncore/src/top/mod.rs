@@ -8,6 +8,7 @@ mod screen;
 mod series;
 mod table;
 mod terminal;
+mod wake;
 
 use crate::{
     measure::{select, Figure, Plan, Reading, Sampler},
@@ -22,11 +23,10 @@ use std::{
     io::{self, IsTerminal},
     num::NonZeroU64,
     ops::RangeInclusive,
-    process,
-    sync::mpsc::{self, Receiver, Sender},
-    thread::{self, Thread},
+    process, thread,
     time::Duration,
 };
+use wake::{Sleeper, Wake, Waker};
 
 const INTERVALS: RangeInclusive<f64> = 0.01..=86400.0;
 
@@ -71,25 +71,6 @@ struct Sample {
     totals: Vec<Reading>,
 }
 
-/// What ends the wait for the next sample.
-enum Wake {
-    Quit,
-    Resize,
-    Key(Key),
-}
-
-/// Wakes the thread that samples. A channel's own wait would spin before it slept.
-#[derive(Clone)]
-struct Waker(Sender<Wake>, Thread);
-
-impl Waker {
-    fn wake(&self, wake: Wake) {
-        // Sending fails only once the program is ending anyway.
-        let _ = self.0.send(wake);
-        self.1.unpark();
-    }
-}
-
 /// Where the samples go.
 trait View {
     /// Returns whether to go on.
@@ -127,8 +108,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         "the output is not a terminal; use --json or --csv"
     );
 
-    let (sender, wakes) = mpsc::channel();
-    let waker = Waker(sender, thread::current());
+    let (waker, sleeper) = wake::channel();
     let signals = Signals::hold(ENDINGS.into_iter().chain([Signal::SIGWINCH]))?;
     let relay = waker.clone();
     thread::Builder::new().spawn(move || relay_signals(&signals, &relay))?;
@@ -140,17 +120,14 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         let screen = screen::Screen::new(&plan, options.interval);
         views.push(Box::new(terminal::Live::open(screen, waker)?));
     }
-    watch(options, &plan, sampler, &mut views, &wakes)?;
+    watch(options, &plan, sampler, &mut views, &sleeper)?;
     views.iter_mut().try_for_each(|view| view.finish())
 }
 
 fn relay_signals(signals: &Signals, waker: &Waker) {
-    loop {
-        match signals.wait(None).map(|received| received.signal) {
-            Some(Signal::SIGWINCH) => waker.wake(Wake::Resize),
-            Some(_) => break,
-            None => {}
-        }
+    let next = || signals.wait(None).map(|received| received.signal);
+    while next() == Some(Signal::SIGWINCH) {
+        waker.wake(Wake::Resize);
     }
     waker.wake(Wake::Quit);
     thread::sleep(GRACE);
@@ -163,7 +140,7 @@ fn watch(
     plan: &Plan<'_>,
     mut sampler: Sampler<'_>,
     views: &mut [Box<dyn View + '_>],
-    wakes: &Receiver<Wake>,
+    sleeper: &Sleeper,
 ) -> Result<()> {
     let mut sample = Sample {
         times: Times::default(),
@@ -172,13 +149,6 @@ fn watch(
         totals: plan.blank(),
     };
     let (mut gains, mut due) = (plan.blank(), sampler.start);
-    let sleep = |timeout: Option<Duration>| {
-        let wake = wakes.try_recv().ok();
-        if wake.is_none() {
-            thread::park_timeout(timeout?);
-        }
-        wake
-    };
 
     for _ in 0..options.count.map_or(u64::MAX, NonZeroU64::get) {
         due += options.interval;
@@ -186,7 +156,7 @@ fn watch(
             // After a stall, samples in a burst would each cover next to no time.
             due = sample.start + options.interval;
         }
-        while let Some(wake) = sampler.wait(Some(due), sleep)? {
+        while let Some(wake) = sampler.wait(Some(due), |until| sleeper.sleep(until))? {
             let goes_on = match wake {
                 Wake::Quit => false,
                 Wake::Resize => each(views, |view| view.react(None))?,
