@@ -10,6 +10,7 @@ pub(crate) const KBUILD: &str = "drivers/perf/arm_uncore/Makefile.include";
 pub(crate) const KCONFIG: &str = "drivers/perf/arm_uncore/Kconfig";
 
 const DTS_RULES: &str = "include $(srctree)/arch/arm/boot/dts/Makefile.arm_uncore";
+const DTS64_RULES: &str = "include $(srctree)/arch/arm64/boot/dts/Makefile.arm_uncore";
 
 /// Sources are relative to the project, and destinations to the kernel tree.
 #[rustfmt::skip]
@@ -28,6 +29,12 @@ pub(crate) const CONTENTS: &[Item] = &[
     CopyInto("dts/realview*.dtso", "arch/arm/boot/dts/arm"),
     Line("arch/arm/boot/dts/samsung/Makefile", End, DTS_RULES),
     Line("arch/arm/boot/dts/arm/Makefile", End, DTS_RULES),
+
+    CopyAs("dts/Kbuild", "arch/arm64/boot/dts/Makefile.arm_uncore"),
+    CopyInto("dts/rk3399*.dtso", "arch/arm64/boot/dts/rockchip"),
+    CopyInto("dts/zynqmp*.dtso", "arch/arm64/boot/dts/xilinx"),
+    Line("arch/arm64/boot/dts/rockchip/Makefile", End, DTS64_RULES),
+    Line("arch/arm64/boot/dts/xilinx/Makefile", End, DTS64_RULES),
 
     Patches("patches/*.patch"),
 

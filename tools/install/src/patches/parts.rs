@@ -126,6 +126,7 @@ The models share no code with the drivers, and record each access that
 breaks a rule of the hardware.
 ",
     },
+    Part::Patches("arch/arm/mach-versatile"),
     Part::Files {
         paths: &["arch/arm/boot/dts"],
         option: None,
@@ -139,6 +140,21 @@ for each board that an overlay fits.
 
 These are overlays because none of the interrupts has been seen to fire
 on hardware. Each file says where its numbers come from.
+",
+    },
+    Part::Files {
+        paths: &["arch/arm64/boot/dts"],
+        option: None,
+        message: "\
+arm64: dts: Add overlays for the CCI PMUs of ZynqMP and RK3399
+
+The ZynqMP's devicetree disables its CCI-400, and the RK3399's leaves
+out its CCI-500. Turn on the one and describe the other, and build a
+merged DTB for each of their boards.
+
+These are overlays because the ZynqMP counts events only with the help
+of its firmware, and nobody has confirmed that non-secure code may touch
+the RK3399's CCI.
 ",
     },
     Part::Files {
