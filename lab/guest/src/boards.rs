@@ -20,6 +20,11 @@ pub const BOARDS: &[&Board] = &[
     &CCI500,
     &CCI550,
     &VIRT,
+    &IMX6,
+    &ZYNQ7000,
+    &ZYNQMP,
+    &RK3399_CCI,
+    &EB_AS_PB11MP,
     &REALVIEW_ONE_CPU,
     &CCI400_ONE_CPU,
     &A9_AS_11MP,
@@ -85,6 +90,8 @@ pub const REALVIEW_STOCK: Board = Board {
     overlays: &[],
     gic: "arm11mpcore_priv",
     console: "ttyAMA0",
+    serial: 0,
+    options: "",
     control: 0x1ff0_0000,
     blocks: &[
         block(Part::Scu, 0x1010_0000, &[21, 22, 23, 24, 25, 26, 27, 28]),
@@ -134,6 +141,38 @@ pub const EXYNOS4: Board = Board {
     name: "exynos4",
     overlays: &["dts/exynos4-l2c-pmu.dtso"],
     ..EXYNOS4_STOCK
+};
+
+/// An i.MX6 Quad on a SABRE Lite, with mainline's devicetree.
+pub const IMX6: Board = Board {
+    name: "imx6",
+    machine: "sabrelite",
+    cpus: 4,
+    dtb: Some("nxp/imx/imx6q-sabrelite"),
+    console: "ttymxc1",
+    serial: 1,
+    // QEMU's private timers run at 100 MHz whatever the clocks say, so a long timeout would be
+    // seconds late. With a steady tick it is late by a tick.
+    options: "nohz=off",
+    control: 0x0800_0000,
+    blocks: &[block(Part::L2c310, 0x00a0_2000, &[92])],
+    ..VEXPRESS_A9_STOCK
+};
+
+/// A Zynq-7000 on a ZC702, with mainline's devicetree.
+pub const ZYNQ7000: Board = Board {
+    name: "zynq7000",
+    machine: "xilinx-zynq-a9",
+    // QEMU 10.0 loads the code for a second CPU over its own boot loader.
+    cpus: 1,
+    dtb: Some("xilinx/zynq-zc702"),
+    console: "ttyPS0",
+    serial: 1,
+    // As on the i.MX6, and the global timer is as slow as the private ones.
+    options: "nohz=off clocksource=ttc_clocksource",
+    control: 0x4000_0000,
+    blocks: &[block(Part::L2c310, 0xf8f0_2000, &[2])],
+    ..VEXPRESS_A9_STOCK
 };
 
 const CCI_BASE: u64 = 0x2c09_0000;
@@ -221,12 +260,46 @@ pub const VIRT: Board = Board {
     overlays: &["lab/guest/overlays/virt.dtso"],
     gic: "arm_gic",
     console: "ttyAMA0",
+    serial: 0,
+    options: "",
     control: 0x0b00_0000,
     blocks: &[block(
         Part::Cci400R1,
         0x0b10_0000,
         &[201, 202, 203, 204, 200],
     )],
+};
+
+/// A ZynqMP on a ZCU102, with the overlay that users get.
+pub const ZYNQMP: Board = Board {
+    name: "zynqmp",
+    machine: "xlnx-zcu102",
+    // The simulated caches would put a second CPU on port 4, and this SoC has all on port 3.
+    cpus: 1,
+    dtb: Some("xilinx/zynqmp-zcu102-rev1.0"),
+    overlays: &["lab/guest/overlays/zynqmp.dtso", "dts/zynqmp-cci-pmu.dtso"],
+    console: "ttyPS0",
+    control: 0xa000_0000,
+    blocks: &[block(Part::Cci400R1, 0xfd6e_0000, &[123; 5])],
+    ..VIRT
+};
+
+/// The RK3399's CCI on the generic board, from the overlay that users get.
+pub const RK3399_CCI: Board = Board {
+    name: "rk3399-cci",
+    overlays: &["lab/guest/overlays/rk3399.dtso", "dts/rk3399-cci-pmu.dtso"],
+    blocks: &[block(Part::Cci500, 0xffb0_0000, &[])],
+    ..VIRT
+};
+
+/// A RealView EB whose devicetree calls it a PB11MPCore.
+pub const EB_AS_PB11MP: Board = Board {
+    name: "eb-as-pb11mp",
+    overlays: &[
+        "dts/realview-eb-11mp-scu-pmu.dtso",
+        "lab/guest/overlays/eb-as-pb11mp.dtso",
+    ],
+    ..REALVIEW
 };
 
 /// A Cortex-A9 whose devicetree calls its SCU an ARM11 MPCore's.

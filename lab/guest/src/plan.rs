@@ -44,6 +44,10 @@ pub struct Board {
     pub gic: &'static str,
     /// The kernel's `console=`.
     pub console: &'static str,
+    /// Which of QEMU's serial ports that is, from 0.
+    pub serial: usize,
+    /// More words for the kernel's command line, to get round a fault of the emulated machine.
+    pub options: &'static str,
     /// The physical address of the lab device's control page.
     pub control: u64,
     pub blocks: &'static [Block],

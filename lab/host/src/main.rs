@@ -103,6 +103,8 @@ enum Command {
     Kernel,
     /// Build the uncore command for 32-bit Arm, as out/uncore
     Uncore,
+    /// Write the manual's table of boards from the kernel's devicetrees
+    Survey,
 }
 
 #[derive(Args)]
@@ -164,6 +166,7 @@ fn run(arguments: Arguments) -> Result<u8> {
                 .run(&lab, command.as_bytes(), out);
         }
         Command::Uncore => lab.export_uncore()?,
+        Command::Survey => boards::survey::write(&lab)?,
         Command::Kernel => println!("{}", lab.kernel(flavour)?.build.dir.display()),
     }
     Ok(0)

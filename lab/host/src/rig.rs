@@ -138,6 +138,8 @@ impl<'a> Rig<'a> {
                 qemu.args(["-m", "256"]);
             }
         }
+        // The caller's `-serial` is then the console's.
+        qemu.args(["-serial", "null"].repeat(board.serial));
         qemu.arg("-kernel").arg(self.kernel.image());
         qemu.arg("-initrd").arg(archive);
         qemu.arg("-dtb").arg(dtb);
@@ -163,7 +165,7 @@ impl<'a> Rig<'a> {
             // One of the kernel's own suites warns under PREEMPT_RT. `/init` lifts the filter.
             "kunit.enable=1 kunit.autorun=1 kunit.filter_glob=none".into(),
         ];
-        options.push((flavour.options)(board).into());
+        options.extend([board.options, (flavour.options)(board)].map(String::from));
         if let Job::Shell(_) | Job::Run(_) = job {
             options.push("quiet".into());
         }

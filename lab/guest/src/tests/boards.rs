@@ -3,8 +3,9 @@
 //! What the boards' pages promise.
 
 use crate::{
-    guest::{kernel, perf, Lab, Pmu},
-    plan::Test,
+    guest::{caches, examples, kernel, l2_aux, perf, uncore, Lab, Pmu},
+    models::{caches::Flow, Setting},
+    plan::{Test, Traffic},
     test,
 };
 use std::{fs, process::Command};
@@ -17,6 +18,10 @@ pub(super) const TESTS: &[Test] = &[
             VEXPRESS_A9,
             EXYNOS4,
             EXYNOS542X_CCI,
+            IMX6,
+            ZYNQ7000,
+            ZYNQMP,
+            RK3399_CCI,
             CCI400_R0,
             CCI400_R1,
             CCI500,
@@ -25,6 +30,18 @@ pub(super) const TESTS: &[Test] = &[
     ),
     test!(exynos4_overlay_gives_the_l2_its_combiner_line, [EXYNOS4]),
     test!(exynos542x_pages_first_command_counts, [EXYNOS542X_CCI]),
+    test!(l2_counts_with_its_interrupt_registers_closed, [IMX6, ZYNQ7000], modular: true),
+    test!(
+        real_programs_reads_are_counted_exactly,
+        [IMX6, ZYNQ7000, ZYNQMP, RK3399_CCI]
+    ),
+    test!(
+        zynqmp_counts_only_cycles_until_the_doctors_cure,
+        [ZYNQMP],
+        modular: true,
+        with_uncore: true,
+        traffic: Traffic::Programs,
+    ),
 ];
 
 /// Does as udev does at boot.
@@ -83,4 +100,42 @@ fn exynos542x_pages_first_command_counts(lab: &Lab) {
         -e CCI_400/si_rrq_hs_any,source=4/";
     let counts = perf::counts(args, || cci.run_traffic(&configs, 1000));
     cci.assert_all_exact(&configs, &counts);
+}
+
+/// Real boards' boot logs show aux bit 27 clear.
+fn l2_counts_with_its_interrupt_registers_closed(lab: &Lab) {
+    let l2c = lab.l2c();
+    l2c.reload(|model| l2_aux::set_aux(model, l2_aux::NON_SECURE_INTERRUPTS, false));
+    assert_counts(l2c);
+}
+
+/// The caches run only while perf counts, so that the true total holds nothing else.
+fn real_programs_reads_are_counted_exactly(lab: &Lab) {
+    const KIB: u64 = 2048;
+    let pmu = lab.pmus().next().unwrap();
+    let mut configs = Vec::new();
+    Flow::Fill.events(pmu.part, 0, |code| configs.push(u64::from(code)));
+    let args = format!("-a -e {}/config={:#x}/", pmu.name(), configs[0]);
+    let counts = perf::counts(&args, || {
+        caches::start();
+        examples::run(&format!("sweep {KIB} 2 read"));
+        caches::stop();
+    });
+    pmu.assert_exact(configs[0], counts[0]);
+    // No cache holds that much, and no line is longer than 64 bytes.
+    assert!(counts[0] >= 2 * KIB * 1024 / 64, "{counts:?}");
+}
+
+fn zynqmp_counts_only_cycles_until_the_doctors_cure(lab: &Lab) {
+    let events = ["CCI_400_r1/cycles/", "CCI_400_r1/si_rrq_hs_any,source=3/"];
+    let count = || examples::counts_in(&examples::stat(&events, "sweep 1024 1 read"), &events);
+
+    lab.cci().model.set(Setting::Niden, 0);
+    assert!(matches!(count()[..], [cycles, 0] if cycles > 0));
+    let doctor = uncore::run("doctor");
+    let has_cure = doctor.code == Some(1) && doctor.out.contains("0xfd5e0040");
+    assert!(has_cure, "{doctor:#?}");
+
+    lab.cci().model.set(Setting::Niden, 1);
+    assert!(!count().contains(&0));
 }

@@ -72,9 +72,26 @@ impl Checker {
     }
 }
 
+/// The arm64 boards are many and large, so one stands for each family until a release.
+fn waits_for_release(board: &str) -> bool {
+    let families = ["rk3399", "zynqmp", "avnet"];
+    families.iter().any(|family| board.starts_with(family))
+        && !["rk3399-rockpro64", "zynqmp-zcu102-rev1.0"].contains(&board)
+}
+
 pub(super) fn overlays_add_no_dtbs_check_warning(lab: &Lab) -> Result<()> {
+    no_new_warning(lab, |board| !waits_for_release(board))
+}
+
+pub(super) fn other_arm64_boards_gain_no_dtbs_check_warning(lab: &Lab) -> Result<()> {
+    no_new_warning(lab, waits_for_release)
+}
+
+fn no_new_warning(lab: &Lab, wanted: fn(&str) -> bool) -> Result<()> {
     let checker = Checker::new(lab)?;
-    let pairs = pairs(&dtbs(lab)?)?;
+    let mut pairs = pairs(&dtbs(lab)?)?;
+    pairs.retain(|(base, _)| wanted(&base.file_stem().unwrap_or_default().to_string_lossy()));
+    ensure!(!pairs.is_empty(), "there is no board to check");
     let (bases, merged): (Vec<&Path>, Vec<&Path>) = pairs.iter().map(|(b, m)| (&**b, &**m)).unzip();
     let old = checker.validate(&bases)?;
     let old: BTreeSet<_> = old.lines().collect();

@@ -4,6 +4,7 @@
 
 use super::{
     console_of, modprobe_and_count,
+    overlays::has_enabled,
     partial::{lab_settings, Build, ARM, ARM64},
 };
 use crate::{
@@ -32,6 +33,22 @@ pub(super) fn exynos_defconfig_builds_drivers_and_dtbs_with_gcc(lab: &Lab) -> Re
     let dtbs = fs::read_to_string(build.dir.join("arch/arm/boot/dts/dtbs-list"))?;
     for dtb in ["exynos5422-odroidxu3-uncore.dtb", "exynos4-l2c-pmu.dtbo"] {
         ensure!(dtbs.contains(dtb), "dtbs_install would leave out {dtb}");
+    }
+    Ok(())
+}
+
+pub(super) fn arm64_defconfig_builds_the_merged_dtbs(lab: &Lab) -> Result<()> {
+    let build = Build::installed(lab, "arm64-dtbs", ARM64)?;
+    build.configure_with(lab, "defconfig", &["cci"])?;
+    for (dtb, cci) in [
+        ("rockchip/rk3399-rockpro64", "/cci@ffb00000"),
+        ("xilinx/zynqmp-zcu102-rev1.0", "/axi/cci@fd6e0000"),
+        ("xilinx/zynqmp-smk-k26-revA-sck-kv-g-revB", "/axi/cci@fd6e0000"),
+    ] {
+        let dtb = format!("{dtb}-uncore.dtb");
+        build.make(&[&dtb])?;
+        let path = build.dir.join("arch/arm64/boot/dts").join(&dtb);
+        ensure!(has_enabled(&path, cci), "{dtb} has no {cci}");
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 //! The overlays, merged into mainline's devicetrees by `make dtbs`.
 
+use super::includes::Includes;
 use crate::{
     build::{devicetree, kernel::DEFAULT},
     cache::files_in,
@@ -25,6 +26,12 @@ const FAMILIES: &[(&str, &str, usize)] = &[
     ("exynos5", PMU, 5 * 3),
     ("arm-realview-eb-11mp", "/soc/scu@1f000000", 8 * 3),
     ("arm-realview-pb11mp", "/scu@1f000000", 8 * 3),
+];
+
+/// An arm64 vendor's folder, the compatible of a SoC in it, and the CCI that its boards gain.
+const ARM64_FAMILIES: &[(&str, &str, &str)] = &[
+    ("rockchip", "rockchip,rk3399", "/cci@ffb00000"),
+    ("xilinx", "xlnx,zynqmp", "/axi/cci@fd6e0000"),
 ];
 
 /// Runs `make dtbs`, and returns a copy of its output.
@@ -71,6 +78,57 @@ pub(super) fn each_overlay_changes_each_of_its_boards(lab: &Lab) -> Result<()> {
             ensure!(is_new, "{} has the interrupts already", base.display());
             let found = cells(merged, node, "interrupts")?;
             ensure!(found.len() == *count, "{}: {found:?}", merged.display());
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn has_enabled(dtb: &Path, node: &str) -> bool {
+    let get = |property| output(&mut cmd!("fdtget", dtb, node, property));
+    get("compatible").is_ok() && get("status").ok().is_none_or(|status| status == "okay\n")
+}
+
+pub(super) fn every_rk3399_and_zynqmp_board_gains_its_cci(lab: &Lab) -> Result<()> {
+    let (dir, source) = (dtbs(lab)?, lab.kernel_source()?.dir);
+    let mut includes = Includes::new(&source);
+    for (vendor, soc, cci) in ARM64_FAMILIES {
+        // Found by what they include, since the rules find them by their names.
+        let soc = format!("compatible = \"{soc}\";");
+        let mut boards = 0;
+        for dts in files_in(&source.join("arch/arm64/boot/dts").join(vendor))? {
+            let is_board = dts.extension().is_some_and(|extension| extension == "dts");
+            if is_board && includes.find(&dts, &[&soc])?.is_some() {
+                let board = dts.file_stem().unwrap_or_default().display();
+                let [base, merged] = ["", "-uncore"].map(|end| dir.join(format!("{board}{end}.dtb")));
+                ensure!(has_enabled(&merged, cci), "{board} has not gained {cci}");
+                ensure!(!has_enabled(&base, cci), "{board} has {cci} already");
+                boards += 1;
+            }
+        }
+        ensure!(boards > 0, "no board has {soc}");
+    }
+    let kria = dir.join("zynqmp-smk-k26-revA-sck-kv-g-revB-uncore.dtb");
+    let model = output(&mut cmd!("fdtget", kria, "/", "model"))?;
+    ensure!(model.contains("KV260"), "{model} has lost its carrier");
+    Ok(())
+}
+
+pub(super) fn arm64_overlays_fit_stock_dtbs_of_their_soc_alone(lab: &Lab) -> Result<()> {
+    let (dir, source) = (dtbs(lab)?, lab.kernel_source()?.dir);
+    let dtb = dir.join("stock.dtb");
+    for (board, fitting) in [
+        ("rockchip/rk3399-rockpro64", "rk3399"),
+        ("rockchip/rk3368-r88", ""),
+        ("xilinx/zynqmp-zcu102-rev1.0", "zynqmp"),
+    ] {
+        let dts = source.join(format!("arch/arm64/boot/dts/{board}.dts"));
+        devicetree::compile(&source, &dts, &dtb)?;
+        output(&mut cmd!("fdtput", "-r", dtb, "/__symbols__"))?;
+        for soc in ["rk3399", "zynqmp"] {
+            let (overlay, merged) = (format!("{soc}-cci-pmu.dtbo"), "merged.dtb");
+            let mut merge = cmd!("fdtoverlay", "-i", dtb, "-o", merged, overlay);
+            let result = output(merge.current_dir(&dir));
+            ensure!(result.is_ok() == (soc == fitting), "{overlay} on {board}: {result:?}");
         }
     }
     Ok(())

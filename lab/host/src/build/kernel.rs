@@ -66,6 +66,8 @@ pub(crate) struct Flavour {
     pub(crate) toolchain: &'static str,
     /// Files in `lab/kernel`, on top of `common` and the architecture's. The last wins.
     pub(crate) fragments: &'static [&'static str],
+    /// Kbuild's targets for a configuration of the user's, which replaces the lab's fragments.
+    pub(crate) config_targets: &'static [&'static str],
     pub(crate) drivers: Drivers,
     /// What it needs on its command line, on a board.
     pub(crate) options: fn(&Board) -> &'static str,
@@ -96,6 +98,7 @@ pub(crate) const DEFAULT: Flavour = Flavour {
     builder: Builder::Host,
     toolchain: "LLVM=-19",
     fragments: &[],
+    config_targets: &[],
     drivers: Drivers::Modules,
     options: |_| "",
     seed: None,
@@ -260,6 +263,9 @@ impl Kernel {
 
     /// Kconfig silently drops an option whose dependencies are not met, so check each.
     fn configure(&self, entry: &Entry, settings: &[String]) -> Result<()> {
+        if !self.flavour.config_targets.is_empty() {
+            return entry.run(self.kbuild().args(self.flavour.config_targets));
+        }
         let wanted = self.build.dir.join("lab.config");
         fs::write(&wanted, settings.join("\n") + "\n")?;
         let mut make = self.kbuild();
@@ -285,6 +291,7 @@ impl Lab {
         for name in ["common", flavour.arch_name()]
             .iter()
             .chain(flavour.fragments)
+            .filter(|_| flavour.config_targets.is_empty())
         {
             for setting in self.settings(&format!("lab/kernel/{name}.config"))? {
                 settings.retain(|earlier: &String| option_of(earlier) != option_of(&setting));

@@ -4,7 +4,8 @@
 //!
 //! The comment `.. lab: <board>` comes before a console block. Each `# command` in that block is
 //! run on the board, and each word of the output that is shown must then really be printed.
-//! The traffic is synthetic, unless the word `programs` follows the board.
+//! The traffic is synthetic, unless the word `programs` follows the board. A block that is for
+//! several boards names them with commas between.
 
 use crate::{
     guest::{kernel, sleep_ms, terminal::Terminal, uncore, Lab},
@@ -17,7 +18,7 @@ use std::{
 };
 
 /// The boards on which the test runs.
-const BOARDS: [&str; 3] = ["realview", "vexpress-a9", "cci400-r0"];
+const BOARDS: [&str; 7] = ["realview", "vexpress-a9", "cci400-r0", "imx6", "zynq7000", "zynqmp", "rk3399-cci"];
 /// The documents in which no command may go untested.
 const COMPLETE: [&str; 2] = ["README.rst", "arm-uncore-recipes.rst"];
 
@@ -108,9 +109,10 @@ pub(super) fn uncore_manual_commands_run_as_shown(lab: &Lab) {
                 continue;
             };
             let programs = board.strip_suffix(" programs");
-            let board = programs.unwrap_or(board);
-            assert!(BOARDS.contains(&board), "{path:?}: no test runs on {board}");
-            if board != lab.board.name {
+            let boards = Vec::from_iter(programs.unwrap_or(board).split(','));
+            let are_known = boards.iter().all(|board| BOARDS.contains(board));
+            assert!(are_known, "{path:?}: no test runs on one of {boards:?}");
+            if !boards.contains(&lab.board.name) {
                 continue;
             }
 
