@@ -31,7 +31,7 @@ const CCI5XX: &[Part] = &[Part::Cci500, Part::Cci550];
 const CYCLES: u32 = 0xff;
 const CCI400_CYCLE_COUNT: u32 = 0x9004;
 
-fn probe(chip: &Chip, interrupts: Interrupts) -> Result<Rig<Cci<Bus>>> {
+fn probe(chip: &Chip, interrupts: Interrupts) -> Result<Rig> {
     // The offsets are those of the `pmu` node in a devicetree.
     let (variant, blocks) = match chip.part {
         Part::Cci400R0 => (&cci::CCI400_R0, 0x9000),
@@ -42,7 +42,7 @@ fn probe(chip: &Chip, interrupts: Interrupts) -> Result<Rig<Cci<Bus>>> {
     let cci = Cci::new(variant, Bus::new(chip, CONTROL_OFFSET), |offset| {
         Ok(Bus::new(chip, blocks + offset))
     })?;
-    Ok(Rig::new(chip, cci, variant.model, interrupts))
+    Rig::new(chip, cci, variant.model, interrupts)
 }
 
 #[kunit_tests(arm_cci_pmu)]

@@ -10,22 +10,16 @@ use crate::{
         Rig, //
     }, //
 };
-use arm_uncore::engine::{
-    Hardware,
-    Health, //
-};
+use arm_uncore::engine::Health;
 use kernel::prelude::*;
 
 /// The events that take a counter all the way round.
 pub(crate) const LAP: u64 = 1 << 32;
 
 /// Binds a driver to a chip.
-pub(crate) type Probe<H> = fn(&Chip, Interrupts) -> Result<Rig<H>>;
+pub(crate) type Probe = fn(&Chip, Interrupts) -> Result<Rig>;
 
-pub(crate) fn ticks_carry_every_counter_past_32_bits<H: Hardware>(
-    chip: &Chip,
-    probe: Probe<H>,
-) -> Result {
+pub(crate) fn ticks_carry_every_counter_past_32_bits(chip: &Chip, probe: Probe) -> Result {
     let mut rig = probe(chip, Interrupts::Absent)?;
     let events = rig.fill()?;
 
@@ -37,10 +31,7 @@ pub(crate) fn ticks_carry_every_counter_past_32_bits<H: Hardware>(
 }
 
 /// Only for counters that wrap.
-pub(crate) fn interrupts_carry_every_counter_past_32_bits<H: Hardware>(
-    chip: &Chip,
-    probe: Probe<H>,
-) -> Result {
+pub(crate) fn interrupts_carry_every_counter_past_32_bits(chip: &Chip, probe: Probe) -> Result {
     let mut rig = probe(chip, Interrupts::Listed)?;
     let events = rig.fill()?;
 
@@ -59,7 +50,7 @@ pub(crate) fn interrupts_carry_every_counter_past_32_bits<H: Hardware>(
     check_totals(chip, &mut rig, events)
 }
 
-pub(crate) fn leftovers_change_no_count<H: Hardware>(chip: &Chip, probe: Probe<H>) -> Result {
+pub(crate) fn leftovers_change_no_count(chip: &Chip, probe: Probe) -> Result {
     chip.model().leave_running(1);
     let mut rig = probe(chip, Interrupts::Listed)?;
     if chip.model().outputs() != 0 || chip.model().counters_on(1) != 0 {
@@ -71,10 +62,7 @@ pub(crate) fn leftovers_change_no_count<H: Hardware>(chip: &Chip, probe: Probe<H
     check_totals(chip, &mut rig, events)
 }
 
-pub(crate) fn counts_carry_on_after_loss_of_power<H: Hardware>(
-    chip: &Chip,
-    probe: Probe<H>,
-) -> Result {
+pub(crate) fn counts_carry_on_after_loss_of_power(chip: &Chip, probe: Probe) -> Result {
     let mut rig = probe(chip, Interrupts::Listed)?;
     let events = rig.fill()?;
 
@@ -96,10 +84,7 @@ pub(crate) fn counts_carry_on_after_loss_of_power<H: Hardware>(
     check_totals(chip, &mut rig, events)
 }
 
-pub(crate) fn last_close_leaves_the_block_at_rest<H: Hardware>(
-    chip: &Chip,
-    probe: Probe<H>,
-) -> Result {
+pub(crate) fn last_close_leaves_the_block_at_rest(chip: &Chip, probe: Probe) -> Result {
     let mut rig = probe(chip, Interrupts::Listed)?;
     let events = rig.fill()?;
     offer(chip, &rig, 2 * LAP);
@@ -114,14 +99,14 @@ pub(crate) fn last_close_leaves_the_block_at_rest<H: Hardware>(
 }
 
 /// Offers a little over `count` of each event of the full set, and no two the same.
-fn offer<H: Hardware>(chip: &Chip, rig: &Rig<H>, count: u64) {
+fn offer(chip: &Chip, rig: &Rig, count: u64) {
     for code in rig.full_set() {
         chip.burst(code, count + u64::from(code));
     }
 }
 
 /// Stops the full set, and compares each count with what was offered.
-fn check_totals<H: Hardware>(chip: &Chip, rig: &mut Rig<H>, events: KVec<Event>) -> Result {
+fn check_totals(chip: &Chip, rig: &mut Rig, events: KVec<Event>) -> Result {
     for (code, event) in rig.full_set().zip(events) {
         let count = rig.stop(event);
         let offered = chip.model().totals(code).offered;

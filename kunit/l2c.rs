@@ -41,10 +41,10 @@ const READ_HITS: u32 = 0x2;
 const READS: u32 = 0x3;
 const READ_MISSES: u32 = 0x23;
 
-fn probe(chip: &Chip, interrupts: Interrupts) -> Result<Rig<L2c<Bus>>> {
+fn probe(chip: &Chip, interrupts: Interrupts) -> Result<Rig> {
     let l2c = L2c::new(Bus::new(chip, 0));
     let events = l2c.model().ok_or(ENODEV)?;
-    Ok(Rig::new(chip, l2c, events, interrupts))
+    Rig::new(chip, l2c, events, interrupts)
 }
 
 /// Saturates a counter, and takes it through all that could touch the interrupt registers.

@@ -34,21 +34,26 @@ impl Batch for &mut Event {
 }
 
 /// A driver that has been probed, and prepared for its first event.
-pub(crate) struct Rig<H> {
-    pub(crate) bank: Bank<H>,
+pub(crate) struct Rig {
+    pub(crate) bank: Bank<KBox<dyn Hardware>>,
     chip: Chip,
     events: &'static Model,
 }
 
-impl<H: Hardware> Rig<H> {
-    pub(crate) fn new(chip: &Chip, hw: H, events: &'static Model, interrupts: Interrupts) -> Self {
+impl Rig {
+    pub(crate) fn new(
+        chip: &Chip,
+        hw: impl Hardware,
+        events: &'static Model,
+        interrupts: Interrupts,
+    ) -> Result<Self> {
         let layout = hw.layout();
         let heard = match interrupts == Interrupts::Listed && hw.may_interrupt() {
             true => layout.counters,
             false => CounterSet::EMPTY,
         };
 
-        let mut bank = Bank::new(hw);
+        let mut bank = Bank::new(KBox::new(hw, GFP_KERNEL)? as KBox<dyn Hardware>);
         for counter in heard {
             let line = match layout.lines {
                 Lines::PerCounter => counter.index(),
@@ -58,15 +63,15 @@ impl<H: Hardware> Rig<H> {
         }
         bank.open(heard);
 
-        Self {
+        Ok(Self {
             bank,
             chip: chip.clone(),
             events,
-        }
+        })
     }
 
     /// Returns a different config for each counter. Each is also the model's code for its event.
-    pub(crate) fn full_set(&self) -> impl Iterator<Item = u32> + Clone + use<H> {
+    pub(crate) fn full_set(&self) -> impl Iterator<Item = u32> + Clone + use<> {
         let layout = self.bank.hardware().layout();
         let fixed = layout.fixed.map(|code| code.0.into());
 

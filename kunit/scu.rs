@@ -37,9 +37,9 @@ const MONITOR_CONTROL: u32 = 0x10;
 const SELECT_LOW: u32 = 0x14;
 const SELECT_HIGH: u32 = 0x18;
 
-fn probe(chip: &Chip, interrupts: Interrupts) -> Result<Rig<Scu<Bus>>> {
+fn probe(chip: &Chip, interrupts: Interrupts) -> Result<Rig> {
     let scu = Scu::new(Bus::new(chip, 0));
-    Ok(Rig::new(chip, scu, &events::SCU, interrupts))
+    Rig::new(chip, scu, &events::SCU, interrupts)
 }
 
 #[kunit_tests(arm_scu_pmu)]

@@ -78,8 +78,7 @@ pub(crate) struct Cci<R> {
     variant: &'static Variant,
     control: R,
     counters: CounterSet,
-    /// The last block stands in for those that do not exist, which spares each access a check.
-    blocks: [R; Counter::MAX],
+    blocks: KVec<R>,
 }
 
 impl<R: Registers<SIZE>> Cci<R> {
@@ -91,16 +90,20 @@ impl<R: Registers<SIZE>> Cci<R> {
     ) -> Result<Self> {
         let reported = control.io().read(PMCR).event_counters().get() as usize;
         let counters = reported.min(variant.event_counters) + usize::from(variant.cycles.is_some());
-        let last = counters.checked_sub(1).ok_or(ENODEV)?;
+        if counters == 0 {
+            return Err(ENODEV);
+        }
 
-        let [b0, b1, b2, b3, b4, b5, b6, b7] =
-            core::array::from_fn(|index| map(index.min(last) * variant.stride));
+        let mut blocks = KVec::new();
+        for index in 0..counters {
+            blocks.push(map(index * variant.stride)?, GFP_KERNEL)?;
+        }
 
         Ok(Self {
             variant,
             control,
             counters: CounterSet::lowest(counters),
-            blocks: [b0?, b1?, b2?, b3?, b4?, b5?, b6?, b7?],
+            blocks,
         })
     }
 
@@ -133,7 +136,7 @@ impl<R: Registers<SIZE>> Hardware for Cci<R> {
         }
     }
 
-    fn reset(&mut self, preload: impl Fn(Counter) -> u32) {
+    fn reset(&mut self, preload: &dyn Fn(Counter) -> u32) {
         self.counters.for_each(|counter| self.stop(counter));
 
         if self.variant.gates_clocks {

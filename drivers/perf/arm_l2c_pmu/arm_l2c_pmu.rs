@@ -25,8 +25,7 @@ use arm_uncore::{
         sysfs::Files, //
     },
     engine::Model,
-    platform,
-    Flag, //
+    platform, //
 };
 use kernel::{
     device::{
@@ -58,21 +57,6 @@ impl platform::Driver for L2cDriver {
     type Hardware = l2c::L2c<Mapping<{ regs::SIZE }>>;
 
     const OF_ID_TABLE: of::IdTable<()> = &OF_TABLE;
-
-    const FLAGS: &'static [Flag<Self::Hardware>] = &[
-        Flag {
-            name: "cache_enabled",
-            read: |l2c| l2c.cache_control().enable(),
-        },
-        Flag {
-            name: "aux_event_bus",
-            read: |l2c| l2c.aux().event_bus(),
-        },
-        Flag {
-            name: "aux_nonsecure_interrupts",
-            read: |l2c| l2c.aux().nonsecure_interrupts(),
-        },
-    ];
 
     // Scripts written for the C driver may count on it.
     const STARTS_ON_LOWEST_CPU: bool = true;

@@ -99,7 +99,7 @@ impl<R: Registers<SIZE>> Hardware for L2c<R> {
         }
     }
 
-    fn reset(&mut self, _preload: impl Fn(Counter) -> u32) {
+    fn reset(&mut self, _preload: &dyn Fn(Counter) -> u32) {
         self.control = COUNTER_CONTROL::zeroed();
         COUNTERS.for_each(|counter| self.stop(counter));
         self.registers.io().write_reg(self.zeroing(COUNTERS));
@@ -176,5 +176,17 @@ impl<R: Registers<SIZE>> Hardware for L2c<R> {
                 .io()
                 .write_reg(INTERRUPT_MASK::zeroed().with_counters(self.unmasked));
         }
+    }
+
+    fn flag(&self, index: usize) -> Option<(&'static str, bool)> {
+        Some(match index {
+            0 => ("cache_enabled", self.cache_control().enable()),
+            1 => ("aux_event_bus", self.aux().event_bus()),
+            2 => (
+                "aux_nonsecure_interrupts",
+                self.aux().nonsecure_interrupts(),
+            ),
+            _ => return None,
+        })
     }
 }

@@ -83,7 +83,7 @@ impl<R: Registers<SIZE>> Hardware for Scu<R> {
         }
     }
 
-    fn reset(&mut self, preload: impl Fn(Counter) -> u32) {
+    fn reset(&mut self, preload: &dyn Fn(Counter) -> u32) {
         self.set_control(PMCR::zeroed());
         self.codes = Default::default();
 

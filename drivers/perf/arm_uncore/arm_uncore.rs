@@ -13,10 +13,7 @@ pub mod engine;
 
 pub use self::{
     abstractions::mmio::Registers,
-    driver::{
-        platform,
-        Flag, //
-    }, //
+    driver::platform, //
 };
 use kernel::prelude::*;
 

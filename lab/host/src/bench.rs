@@ -143,6 +143,19 @@ fn sizes(ours: &Rig<'_>, mainline: &Rig<'_>) -> Result<Vec<Row>> {
             });
         }
     }
+
+    let texts = || rows.iter().filter(|row| row.ours.unit == "text bytes");
+    let total = Row {
+        block: "all".into(),
+        ours: Figure::new(
+            "size",
+            0,
+            "text bytes",
+            texts().map(|row| row.ours.value).sum(),
+        ),
+        mainline: Some(texts().filter_map(|row| row.mainline).sum()),
+    };
+    rows.push(total);
     Ok(rows)
 }
 

@@ -13,7 +13,7 @@ use crate::{
         raw_lock::RawLock, //
     },
     engine::{
-        Bank,
+        self,
         Hardware,
         Layout,
         Line,
@@ -50,17 +50,19 @@ use kernel::{
 /// How late a tick must be to count as overdue: well within the slack.
 const GRACE_MS: u32 = Layout::TICK_SLACK_MS / 2;
 
+pub(super) type Bank = engine::Bank<KBox<dyn Hardware>>;
+
 /// What the lock guards.
-pub(super) struct State<H> {
-    pub(super) bank: Bank<H>,
+pub(super) struct State {
+    pub(super) bank: Bank,
     /// When the next tick counts as overdue.
     overdue: Deadline,
 }
 
-impl<H: Hardware> State<H> {
+impl State {
     /// Returns the bank, ready to be sampled.
     #[inline(always)]
-    pub(super) fn caught_up(&mut self) -> &mut Bank<H> {
+    pub(super) fn caught_up(&mut self) -> &mut Bank {
         if self.overdue.has_passed() {
             self.bank.catch_up();
         }
@@ -73,8 +75,8 @@ impl<H: Hardware> State<H> {
 /// The clock is read and messages are printed outside the lock, since tracing code may take that
 /// while it holds any other.
 #[pin_data]
-pub(super) struct Block<H> {
-    pub(super) state: Arc<RawLock<State<H>>>,
+pub(super) struct Block {
+    pub(super) state: Arc<RawLock<State>>,
     #[pin]
     pub(super) timer: HrTimer<Self>,
     pub(super) lease: Arc<Lease>,
@@ -85,12 +87,12 @@ pub(super) struct Block<H> {
     pub(super) listed: Listed,
 }
 
-impl<H: Hardware> Block<H> {
+impl Block {
     /// Takes over `hardware`, and puts it at rest.
     pub(super) fn new(
         device: &Device<Bound>,
         name: &'static CStr,
-        hardware: H,
+        hardware: KBox<dyn Hardware>,
         model: &'static Model,
     ) -> Result<Arc<Self>> {
         let (layout, may_interrupt) = (hardware.layout(), hardware.may_interrupt());
@@ -114,14 +116,14 @@ impl<H: Hardware> Block<H> {
     }
 
     /// Calls `f` under the lock. That fails only for a caller that is inside one already.
-    pub(super) fn with<R>(&self, f: impl FnOnce(&mut State<H>) -> R) -> Result<R> {
+    pub(super) fn with<R>(&self, f: impl FnOnce(&mut State) -> R) -> Result<R> {
         self.state
             .with(&local_interrupt_disable(), f)
             .ok_or(EDEADLK)
     }
 
     /// Like [`Self::with`], and then tells the user what the engine has found.
-    pub(super) fn with_report<R>(&self, f: impl FnOnce(&mut State<H>) -> R) -> Result<R> {
+    pub(super) fn with_report<R>(&self, f: impl FnOnce(&mut State) -> R) -> Result<R> {
         let (result, losses, missed) = self.with(|state| {
             let result = f(state);
             (
@@ -165,7 +167,7 @@ impl<H: Hardware> Block<H> {
     }
 
     /// Records that a tick is due in one period.
-    pub(super) fn expect_tick(&self, state: &mut State<H>) {
+    pub(super) fn expect_tick(&self, state: &mut State) {
         state.overdue = Deadline::after(self.layout.tick_ms() + GRACE_MS);
     }
 
@@ -188,13 +190,13 @@ impl<H: Hardware> Block<H> {
 }
 
 impl_has_hr_timer! {
-    impl{H: Hardware} HasHrTimer<Self> for Block<H> {
+    impl HasHrTimer<Self> for Block {
         mode: AbsolutePinnedHardMode<Monotonic>,
         field: self.timer,
     }
 }
 
-impl<H: Hardware> HrTimerCallback for Block<H> {
+impl HrTimerCallback for Block {
     type Pointer<'a> = Arc<Self>;
 
     fn run(
@@ -219,7 +221,7 @@ impl<H: Hardware> HrTimerCallback for Block<H> {
     }
 }
 
-impl<H: Hardware> power::Handler for Block<H> {
+impl power::Handler for Block {
     fn doze(&self) {
         let _ = self.with(|state| state.caught_up().doze());
     }

@@ -2,12 +2,13 @@
 
 //! A PMU's files in sysfs.
 
-use super::block::Block;
+use super::block::{
+    Bank,
+    Block, //
+};
 use crate::{
     abstractions::sysfs::Files,
     engine::{
-        Bank,
-        Hardware,
         Health,
         Model, //
     }, //
@@ -17,14 +18,6 @@ use kernel::{
     prelude::*,
     sync::Arc, //
 };
-
-/// A bit of the hardware's state that helps to explain a count: a file in `health/`.
-pub struct Flag<H> {
-    /// The file's name.
-    pub name: &'static str,
-    /// Reads the bit.
-    pub read: fn(&H) -> bool,
-}
 
 /// Adds the files that say what the PMU can count.
 pub(super) fn add_events(files: &mut Files, model: &Model) -> Result {
@@ -54,11 +47,7 @@ pub(super) fn add_events(files: &mut Files, model: &Model) -> Result {
 }
 
 /// Adds the files of `health/`.
-pub(super) fn add_health<H: Hardware>(
-    files: &mut Files,
-    block: &Arc<Block<H>>,
-    flags: &'static [Flag<H>],
-) -> Result {
+pub(super) fn add_health(files: &mut Files, block: &Arc<Block>) -> Result {
     const HEALTH: Option<&CStr> = Some(c"health");
 
     for counter in block.layout.counters {
@@ -86,10 +75,13 @@ pub(super) fn add_health<H: Hardware>(
         write!(out, "{}", look(&shown, Bank::saturations)?)
     })?;
 
-    for flag in flags {
-        let shown = block.clone();
-        files.add(HEALTH, fmt!("{}", flag.name), move |out| {
-            let set = look(&shown, |bank| (flag.read)(bank.hardware()))?;
+    for index in 0.. {
+        let flag = move |bank: &Bank| bank.hardware().flag(index);
+        let (Some((name, _)), shown) = (look(block, flag)?, block.clone()) else {
+            break;
+        };
+        files.add(HEALTH, fmt!("{name}"), move |out| {
+            let (_, set) = look(&shown, flag)?.ok_or(fmt::Error)?;
             write!(out, "{}", u8::from(set))
         })?;
     }
@@ -97,6 +89,6 @@ pub(super) fn add_health<H: Hardware>(
     Ok(())
 }
 
-fn look<H: Hardware, R>(block: &Block<H>, f: impl FnOnce(&Bank<H>) -> R) -> Result<R, fmt::Error> {
+fn look<R>(block: &Block, f: impl FnOnce(&Bank) -> R) -> Result<R, fmt::Error> {
     block.with(|state| f(&state.bank)).or(Err(fmt::Error))
 }

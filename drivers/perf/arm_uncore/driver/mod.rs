@@ -10,5 +10,3 @@ mod lines;
 mod operations;
 pub mod platform;
 mod session;
-
-pub use self::files::Flag;

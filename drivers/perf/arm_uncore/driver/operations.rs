@@ -2,30 +2,22 @@
 
 //! Answers perf's requests.
 
-use super::{
-    block::{
-        Block,
-        State, //
-    },
-    session::Session, //
+use super::block::{
+    Block,
+    State, //
 };
 use crate::{
     abstractions::perf,
     engine::{
         self,
-        Hardware,
         Schedule,
         Tally, //
     }, //
 };
-use kernel::{
-    cpu::CpuId,
-    prelude::*,
-    sync::Arc, //
-};
+use kernel::prelude::*;
 
-impl<H: Hardware> perf::Operations for Block<H> {
-    type State = State<H>;
+impl perf::Operations for Block {
+    type State = State;
     type Event = Tally;
 
     fn open(&self, request: &perf::Request<'_>) -> Result<Tally> {
@@ -41,27 +33,23 @@ impl<H: Hardware> perf::Operations for Block<H> {
         Ok(Tally::new(fit(request.config)?, request.pinned))
     }
 
-    fn begin(this: &Arc<Self>, owner: CpuId) -> Result<KBox<dyn perf::Session>> {
-        Ok(KBox::new(Session::new(this.clone(), owner)?, GFP_KERNEL)?)
-    }
-
     #[inline]
-    fn add(state: &mut State<H>, tally: &mut Tally) -> bool {
+    fn add(state: &mut State, tally: &mut Tally) -> bool {
         state.bank.add(tally)
     }
 
     #[inline]
-    fn remove(state: &mut State<H>, tally: &mut Tally) -> u64 {
+    fn remove(state: &mut State, tally: &mut Tally) -> u64 {
         state.caught_up().remove(tally)
     }
 
     #[inline]
-    fn commit(state: &mut State<H>, batch: perf::Batch<'_, Tally>) {
+    fn commit(state: &mut State, batch: perf::Batch<'_, Tally>) {
         state.bank.commit(batch);
     }
 
     #[inline(always)]
-    fn read(state: &mut State<H>, tally: &mut Tally) -> u64 {
+    fn read(state: &mut State, tally: &mut Tally) -> u64 {
         state.caught_up().read(tally)
     }
 }

@@ -4,10 +4,8 @@
 
 use super::{
     block::Block,
-    files::{
-        self,
-        Flag, //
-    }, //
+    files,
+    session::Session, //
 };
 use crate::{
     abstractions::{
@@ -55,9 +53,6 @@ pub trait Driver: 'static {
     /// The compatibles that the driver binds to.
     const OF_ID_TABLE: of::IdTable<Self::IdInfo>;
 
-    /// Files to add to `health/`.
-    const FLAGS: &'static [Flag<Self::Hardware>] = &[];
-
     /// Whether `cpumask` starts as the lowest CPU, rather than as the one that probes.
     const STARTS_ON_LOWEST_CPU: bool = false;
 
@@ -75,53 +70,29 @@ pub trait Driver: 'static {
 /// The platform driver of `D`.
 pub struct Adapter<D>(PhantomData<D>);
 
-/// What is registered for a device.
-pub struct Data<H: Hardware> {
-    // Dropped first: the core may still have events to stop, and they must survive a power loss.
-    _pmu: perf::Registration<Block<H>>,
-    _power: Pin<KBox<power::Registration>>,
-    block: Arc<Block<H>>,
+/// What a [`Driver`] says of itself, as a value, so that the code for it is compiled only once.
+struct Identity {
+    name: &'static CStr,
+    module: &'static ThisModule,
+    starts_on_lowest_cpu: bool,
+    c_initcall: Option<&'static str>,
 }
 
-impl<D: Driver> Adapter<D> {
-    fn bind(device: &Device<Bound>, info: &D::IdInfo) -> Result<Data<D::Hardware>> {
-        let mut files = Files::default();
-        let (hardware, model) = D::probe(device, info, &mut files)?;
-
-        // Before the block is reset: the other PMU may be using the very same registers.
-        let name = CString::try_from_fmt(fmt!("{}", model.name))?;
-        if perf::name_is_taken(device, &name) {
-            Self::explain(
-                device,
-                fmt!("cannot add PMU {}: there is one already", model.name),
-            );
-            return Err(EEXIST);
-        }
-
-        let block = Block::new(device, D::Module::NAME, hardware, model)?;
-        files::add_events(&mut files, model)?;
-        files::add_health(&mut files, &block, D::FLAGS)?;
-        let power = KBox::pin_init(power::Registration::new(block.clone()), GFP_KERNEL)?;
-
-        let setup = perf::Setup {
-            name,
-            parent: device,
+impl Identity {
+    fn of<D: Driver>() -> Self {
+        Self {
+            name: D::Module::NAME,
             module: this_module::<D::Module>(),
-            files,
-            owner: (!D::STARTS_ON_LOWEST_CPU).then(CpuId::current),
-        };
-        Ok(Data {
-            _pmu: perf::Registration::new(setup, block.clone(), block.state.clone())?,
-            _power: power,
-            block,
-        })
+            starts_on_lowest_cpu: D::STARTS_ON_LOWEST_CPU,
+            c_initcall: D::C_INITCALL,
+        }
     }
 
     /// Says that something else has the counters, and how to free them.
-    fn explain(device: &Device, problem: fmt::Arguments<'_>) {
-        let name = D::Module::NAME;
+    fn explain(&self, device: &Device, problem: fmt::Arguments<'_>) {
+        let name = self.name;
 
-        match D::C_INITCALL {
+        match self.c_initcall {
             Some(initcall) => dev_warn!(
                 device,
                 "{name}: {problem}. If that is Linux's own PMU driver, boot with \
@@ -132,9 +103,64 @@ impl<D: Driver> Adapter<D> {
     }
 }
 
+/// What is registered for a device.
+pub struct Data {
+    // Dropped first: the core may still have events to stop, and they must survive a power loss.
+    _pmu: perf::Registration<Block>,
+    _power: Pin<KBox<power::Registration>>,
+    block: Arc<Block>,
+}
+
+impl Data {
+    fn new(
+        device: &Device<Bound>,
+        driver: &Identity,
+        hardware: KBox<dyn Hardware>,
+        model: &'static Model,
+        mut files: Files,
+    ) -> Result<Self> {
+        // Before the block is reset: the other PMU may be using the very same registers.
+        let name = CString::try_from_fmt(fmt!("{}", model.name))?;
+        if perf::name_is_taken(device, &name) {
+            driver.explain(
+                device,
+                fmt!("cannot add PMU {}: there is one already", model.name),
+            );
+            return Err(EEXIST);
+        }
+
+        let block = Block::new(device, driver.name, hardware, model)?;
+        files::add_events(&mut files, model)?;
+        files::add_health(&mut files, &block)?;
+        let power = KBox::pin_init(power::Registration::new(block.clone()), GFP_KERNEL)?;
+
+        let setup = perf::Setup {
+            name,
+            parent: device,
+            module: driver.module,
+            files,
+            owner: (!driver.starts_on_lowest_cpu).then(CpuId::current),
+            session: KBox::new(Session::new(block.clone()), GFP_KERNEL)?,
+        };
+        Ok(Self {
+            _pmu: perf::Registration::new(setup, block.clone(), block.state.clone())?,
+            _power: power,
+            block,
+        })
+    }
+
+    fn suspend(&self) {
+        let _ = self.block.with(|state| state.caught_up().suspend());
+    }
+
+    fn resume(&self) {
+        let _ = self.block.with(|state| state.bank.resume());
+    }
+}
+
 impl<D: Driver> platform::Driver for Adapter<D> {
     type IdInfo = D::IdInfo;
-    type Data<'bound> = Data<D::Hardware>;
+    type Data<'bound> = Data;
 
     const OF_ID_TABLE: Option<of::IdTable<D::IdInfo>> = Some(D::OF_ID_TABLE);
 
@@ -142,21 +168,25 @@ impl<D: Driver> platform::Driver for Adapter<D> {
         pdev: &'bound platform::Device<Core<'_>>,
         info: Option<&'bound D::IdInfo>,
     ) -> impl PinInit<Self::Data<'bound>, Error> + 'bound {
-        Self::bind(pdev.as_ref(), info.ok_or(ENODEV)?)
+        let (device, mut files) = (pdev.as_ref(), Files::default());
+        let (hardware, model) = D::probe(device, info.ok_or(ENODEV)?, &mut files)?;
+        let hardware = KBox::new(hardware, GFP_KERNEL)?;
+
+        Data::new(device, &Identity::of::<D>(), hardware, model, files)
     }
 }
 
 impl<D: Driver> driver::Driver for Adapter<D> {
-    fn suspend(data: &Data<D::Hardware>) {
-        let _ = data.block.with(|state| state.caught_up().suspend());
+    fn suspend(data: &Data) {
+        data.suspend();
     }
 
-    fn resume(data: &Data<D::Hardware>) {
-        let _ = data.block.with(|state| state.bank.resume());
+    fn resume(data: &Data) {
+        data.resume();
     }
 
     fn preceded(device: &Device, rival: &CStr) {
-        Self::explain(device, fmt!("the driver \"{rival}\" has this device"));
+        Identity::of::<D>().explain(device, fmt!("the driver \"{rival}\" has this device"));
     }
 }
 

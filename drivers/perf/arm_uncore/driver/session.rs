@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! The interrupt lines and the timer, which are held only while events are open.
+//! The timer, which runs while events are open, and the interrupt lines.
+//!
+//! A line may be wrong, so none is requested before somebody counts. It is kept from then on, as a
+//! request costs more than all the rest of an open.
 
 use super::block::Block;
 use crate::{
@@ -11,7 +14,6 @@ use crate::{
     },
     engine::{
         CounterSet,
-        Hardware,
         Line, //
     }, //
 };
@@ -29,44 +31,46 @@ use kernel::{
     }, //
 };
 
-pub(super) struct Session<H: Hardware> {
-    block: Arc<Block<H>>,
+pub(super) struct Session {
+    block: Arc<Block>,
     lines: KVec<(Line, irq::Registration)>,
-    ticks: Option<ArcHrTimerHandle<Block<H>>>,
+    ticks: Option<ArcHrTimerHandle<Block>>,
 }
 
-impl<H: Hardware> Session<H> {
-    /// Requests every usable line, starts the timer, both for `owner`, and readies the block.
-    pub(super) fn new(block: Arc<Block<H>>, owner: CpuId) -> Result<Self> {
-        let (wiring, allowed) =
-            block.with(|state| (state.bank.wiring, state.bank.hardware().may_interrupt()))?;
-        let mut this = Self {
+impl Session {
+    pub(super) fn new(block: Arc<Block>) -> Self {
+        Self {
             block,
             lines: KVec::new(),
             ticks: None,
-        };
+        }
+    }
 
-        for line in this.block.listed.lines() {
-            if allowed && !wiring.has_given_up(line) {
-                match this.request(line) {
-                    Ok(held) => this.lines.push((line, held), GFP_KERNEL)?,
-                    // That is no fault of the line's.
-                    Err(ENOMEM) => return Err(ENOMEM),
-                    Err(error) => give_up(&this.block, line, error),
+    /// Holds every usable line and no other. Returns the counters that they serve.
+    fn hold_lines(&mut self, owner: CpuId) -> Result<CounterSet> {
+        let block = self.block.clone();
+        let (wiring, allowed) =
+            block.with(|state| (state.bank.wiring, state.bank.hardware().may_interrupt()))?;
+        let is_usable = |line: &Line| allowed && !wiring.has_given_up(*line);
+
+        self.lines.retain(|(line, _)| is_usable(line));
+        for line in block.listed.lines().filter(is_usable) {
+            if self.lines.iter().any(|(held, _)| *held == line) {
+                continue;
+            }
+            match self.request(line) {
+                Ok(held) if send(&block, line, &held, owner) => {
+                    self.lines.push((line, held), GFP_KERNEL)?
                 }
+                Ok(_) => {}
+                // That is no fault of the line's.
+                Err(ENOMEM) => return Err(ENOMEM),
+                Err(error) => give_up(&block, line, error),
             }
         }
-        this.move_lines(owner);
 
         let heard = |heard, &(line, _): &_| heard | wiring.on(line);
-        let heard = this.lines.iter().fold(CounterSet::EMPTY, heard);
-        this.block.with(|state| {
-            this.block.expect_tick(state);
-            state.bank.open(heard);
-        })?;
-
-        this.start_timer(owner, Instant::now() + this.block.period());
-        Ok(this)
+        Ok(self.lines.iter().fold(CounterSet::EMPTY, heard))
     }
 
     fn request(&self, line: Line) -> Result<irq::Registration> {
@@ -85,25 +89,6 @@ impl<H: Hardware> Session<H> {
         irq::Registration::new(lease.clone(), line.0.into(), name, handler)
     }
 
-    /// Sends the lines to `cpu`, and lets go of those that will not move.
-    fn move_lines(&mut self, cpu: CpuId) {
-        self.lines.retain(|(line, held)| {
-            // Behind a combiner, a line takes other devices' lines with it. The handler is right on
-            // any CPU, so such a line stays where it is.
-            let stays = !self
-                .block
-                .listed
-                .specifier(*line)
-                .is_some_and(|it| it.is_on_gic());
-
-            stays
-                || held
-                    .set_cpu(cpu)
-                    .inspect_err(|&error| give_up(&self.block, *line, error))
-                    .is_ok()
-        });
-    }
-
     /// The timer is pinned, so that an idle owner cannot pass it to the CPU that is being measured.
     fn start_timer(&mut self, cpu: CpuId, due: Instant<Monotonic>) {
         let mut start = || self.ticks = Some(self.block.clone().start(due));
@@ -115,23 +100,50 @@ impl<H: Hardware> Session<H> {
     }
 }
 
-impl<H: Hardware> perf::Session for Session<H> {
-    fn relocate(&mut self, owner: CpuId) {
-        self.move_lines(owner);
-        self.ticks = None;
-        self.start_timer(owner, self.block.timer.expires());
-    }
-}
+impl perf::Session for Session {
+    fn begin(&mut self, owner: CpuId) -> Result {
+        let heard = self.hold_lines(owner)?;
 
-impl<H: Hardware> Drop for Session<H> {
-    fn drop(&mut self) {
-        self.lines.clear();
+        self.block.with(|state| {
+            self.block.expect_tick(state);
+            state.bank.open(heard);
+        })?;
+        self.start_timer(owner, Instant::now() + self.block.period());
+        Ok(())
+    }
+
+    fn end(&mut self) {
         self.ticks = None;
         let _ = self.block.with_report(|state| state.bank.close());
     }
+
+    fn relocate(&mut self, owner: CpuId) {
+        self.lines
+            .retain(|(line, held)| send(&self.block, *line, held, owner));
+
+        if self.ticks.take().is_some() {
+            self.start_timer(owner, self.block.timer.expires());
+        }
+    }
 }
 
-fn give_up<H: Hardware>(block: &Block<H>, line: Line, error: Error) {
+/// Sends a line to `cpu`. Returns whether it is worth keeping.
+fn send(block: &Block, line: Line, held: &irq::Registration, cpu: CpuId) -> bool {
+    // Behind a combiner, a line takes other devices' lines with it. The handler is right on any
+    // CPU, so such a line stays where it is.
+    let stays = !block
+        .listed
+        .specifier(line)
+        .is_some_and(|it| it.is_on_gic());
+
+    stays
+        || held
+            .set_cpu(cpu)
+            .inspect_err(|&error| give_up(block, line, error))
+            .is_ok()
+}
+
+fn give_up(block: &Block, line: Line, error: Error) {
     let _ = block.with(|state| state.bank.wiring.give_up(line));
     block.listed.blame(
         block.lease.device(),

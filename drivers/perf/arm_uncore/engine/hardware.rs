@@ -7,6 +7,7 @@ use super::{
     Counter,
     CounterSet, //
 };
+use core::ops::DerefMut;
 
 /// What a counter does after `u32::MAX`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +64,7 @@ pub trait Hardware: Send + 'static {
     /// pending, interrupts masked.
     ///
     /// A wrapping counter gets the value `preload(counter)`, and a saturating one zero.
-    fn reset(&mut self, preload: impl Fn(Counter) -> u32);
+    fn reset(&mut self, preload: &dyn Fn(Counter) -> u32);
 
     /// Sets the enable that all counters share.
     fn set_running(&mut self, running: bool);
@@ -101,4 +102,15 @@ pub trait Hardware: Send + 'static {
 
     /// Unmasks the interrupts of `counters` and masks the rest, if the block has a mask.
     fn unmask(&mut self, _counters: CounterSet) {}
+
+    /// Returns the name and value of bit number `index` of those that help to explain a count. Each
+    /// is a file in `health/`.
+    fn flag(&self, _index: usize) -> Option<(&'static str, bool)> {
+        None
+    }
 }
+
+/// Any box of [`Hardware`]. The engine does not know the block's type, so it is compiled only once.
+pub trait Boxed: DerefMut<Target = dyn Hardware> {}
+
+impl<T: DerefMut<Target = dyn Hardware>> Boxed for T {}

@@ -27,6 +27,7 @@ pub use self::{
         CounterSet, //
     },
     hardware::{
+        Boxed,
         Hardware,
         Layout,
         Lines,

@@ -87,7 +87,7 @@ impl Totals {
     }
 
     /// Carries on from the values that a reset has left in `counters`.
-    pub(super) fn rebase(&mut self, hw: &impl Hardware, counters: CounterSet) {
+    pub(super) fn rebase(&mut self, hw: &dyn Hardware, counters: CounterSet) {
         self.accounted = CounterSet::EMPTY;
         for counter in counters {
             self.totals[counter].rebase(hw.read(counter));
@@ -96,7 +96,7 @@ impl Totals {
 
     /// Returns a total, which is up to date unless its counter has gone all the way round.
     #[inline(always)]
-    pub(super) fn sample(&mut self, hw: &mut impl Hardware, counter: Counter) -> u64 {
+    pub(super) fn sample(&mut self, hw: &mut dyn Hardware, counter: Counter) -> u64 {
         let value = hw.read(counter);
 
         // One comparison finds both a wrap and a counter at its maximum.
@@ -108,7 +108,7 @@ impl Totals {
     }
 
     /// Samples the `live` counters, and gives every counter its whole range to run in.
-    pub(super) fn sweep(&mut self, hw: &mut impl Hardware, all: CounterSet, live: CounterSet) {
+    pub(super) fn sweep(&mut self, hw: &mut dyn Hardware, all: CounterSet, live: CounterSet) {
         if self.wraps() {
             for counter in live {
                 self.sample(hw, counter);
@@ -126,7 +126,7 @@ impl Totals {
     }
 
     /// Counts the overflows that `flagged` report, unless a sample already has.
-    pub(super) fn fold(&mut self, hw: &mut impl Hardware, flagged: CounterSet) {
+    pub(super) fn fold(&mut self, hw: &mut dyn Hardware, flagged: CounterSet) {
         for counter in flagged - self.accounted {
             if self.wraps() && !self.seen_to_wrap {
                 self.check_wrap(hw, counter);
@@ -144,12 +144,7 @@ impl Totals {
     }
 
     #[cold]
-    fn sample_near_overflow(
-        &mut self,
-        hw: &mut impl Hardware,
-        counter: Counter,
-        value: u32,
-    ) -> u64 {
+    fn sample_near_overflow(&mut self, hw: &mut dyn Hardware, counter: Counter, value: u32) -> u64 {
         self.totals[counter].advance(value);
 
         if value != u32::MAX {
@@ -163,7 +158,7 @@ impl Totals {
         self.get(counter)
     }
 
-    fn check_wrap(&mut self, hw: &impl Hardware, overflowed: Counter) {
+    fn check_wrap(&mut self, hw: &dyn Hardware, overflowed: Counter) {
         if hw.read(overflowed) == u32::MAX {
             self.overflow = Overflow::Saturates;
             self.losses.never_wraps = true;
@@ -172,7 +167,7 @@ impl Totals {
         }
     }
 
-    fn drain(&mut self, hw: &mut impl Hardware, counter: Counter) {
+    fn drain(&mut self, hw: &mut dyn Hardware, counter: Counter) {
         let value = hw.take(counter);
         self.totals[counter].advance(value);
         self.totals[counter].rebase(0);

@@ -3,7 +3,7 @@
 //! Counters that behave as [`Hardware`] describes, and that hold the engine to its side of it.
 
 use super::{offered, oracle::Span, ROUND};
-use crate::engine::{Code, Counter, CounterSet, Hardware, Layout, Lines, Overflow};
+use crate::engine::{Bank, Code, Counter, CounterSet, Hardware, Layout, Lines, Overflow};
 use std::{
     collections::BTreeMap,
     mem,
@@ -117,6 +117,11 @@ impl Block {
         let block = Self { kind, state };
         block.scramble();
         block
+    }
+
+    /// An engine that drives this block.
+    pub(crate) fn bank(&self) -> Bank<Box<dyn Hardware>> {
+        Bank::new(Box::new(self.clone()))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -260,7 +265,7 @@ impl Hardware for Block {
         self.kind.layout()
     }
 
-    fn reset(&mut self, preload: impl Fn(Counter) -> u32) {
+    fn reset(&mut self, preload: &dyn Fn(Counter) -> u32) {
         self.access(|registers| {
             *registers = Registers::default();
             for counter in self.layout().counters {

@@ -3,7 +3,7 @@
 //! Calls the engine as the perf core, a timer and interrupt handlers would, and checks each count.
 
 use super::{oracle::Truth, Block, Board, Kind, Power, Spec};
-use crate::engine::{Bank, Batch, Counter, CounterSet, Line, Response, Tally};
+use crate::engine::{Bank, Batch, Counter, CounterSet, Hardware, Line, Response, Tally};
 use std::{iter::Cycle, mem, vec::IntoIter};
 
 /// All that stays the same during a run.
@@ -89,7 +89,7 @@ enum Counting {
 pub(crate) struct Machine {
     pub(crate) kind: Kind,
     pub(crate) block: Block,
-    pub(crate) bank: Bank<Block>,
+    pub(crate) bank: Bank<Box<dyn Hardware>>,
     board: Board,
     /// Whether the last event that perf tried was left to wait for its turn.
     multiplexing: bool,
@@ -107,7 +107,7 @@ impl Machine {
     /// Probes the block and opens every group, disabled.
     pub(crate) fn new(setup: Setup) -> Self {
         let (layout, block) = (setup.kind.layout(), Block::new(setup.kind, setup.gaps));
-        let mut bank = Bank::new(block.clone());
+        let mut bank = block.bank();
         for counter in layout.counters {
             if let Some(line) = setup.board.listed(&layout, counter) {
                 bank.wiring.list(counter, line);

@@ -4,7 +4,7 @@
 
 use super::counter;
 use crate::{
-    engine::{Bank, Batch, Line, Response, Tally},
+    engine::{Batch, Line, Response, Tally},
     sim::{scenario::*, *},
 };
 use proptest::prelude::*;
@@ -239,7 +239,7 @@ impl Batch for Alone<'_> {
 fn lap_that_one_event_lost_is_not_given_to_the_next() {
     for line_works in [true, false] {
         let block = Block::new(Kind::Wrapping(2), vec![0]);
-        let mut bank = Bank::new(block.clone());
+        let mut bank = block.bank();
         let [mut first, mut next] = [(); 2].map(|()| Tally::new(Spec(1, None).demand(), false));
 
         // A frozen machine stops the counter a lap later, with no sign that its tick is overdue.
@@ -264,7 +264,7 @@ fn lap_that_one_event_lost_is_not_given_to_the_next() {
 #[test]
 fn removed_event_reads_nothing_of_the_one_that_took_its_counter() {
     let block = Block::new(Kind::Wrapping(2), vec![0]);
-    let mut bank = Bank::new(block.clone());
+    let mut bank = block.bank();
     let [mut stays, mut old, mut new] =
         [1, 2, 3].map(|code| Tally::new(Spec(code, None).demand(), false));
     assert!(bank.add(&mut stays) && bank.add(&mut old));

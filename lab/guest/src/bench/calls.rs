@@ -6,7 +6,11 @@ use super::{
     measure::{dummies, Cost, Events, Load, RATE},
     measured_with, report,
 };
-use crate::guest::{kernel, l2_misses::LOADS, Attr, Lab, Pmu};
+use crate::{
+    guest::{kernel, l2_misses::LOADS, Attr, Lab, Pmu},
+    plan::Drivers,
+};
+use rustix::process::{setrlimit, Resource, Rlimit};
 
 const OPEN: &str = "open + close";
 
@@ -53,6 +57,39 @@ fn under_each_load(lab: &Lab, name: &str, path: Path) {
 
 pub(super) fn cost_of_open_and_close(lab: &Lab) {
     under_each_load(lab, OPEN, open_and_close);
+}
+
+/// The first one after loading, in which our drivers request their interrupts.
+pub(super) fn cost_of_the_first_open(lab: &Lab) {
+    let pmu = measured_with(lab, 1);
+    if lab.drivers == Drivers::Ours {
+        pmu.reload(|_| ());
+    }
+    let attrs = Load::One.attrs(pmu);
+    let cost = Cost::of(pmu, || drop(Load::One.open(&attrs).enabled()));
+    cost.report("first open + close", 1, None);
+}
+
+/// Events that start as they are opened. Ours share one counter, and mainline's take turns.
+pub(super) fn cost_of_many_running_events(lab: &Lab) {
+    let pmu = measured_with(lab, 1);
+    let files = Some(4096);
+    setrlimit(
+        Resource::Nofile,
+        Rlimit {
+            current: files,
+            maximum: files,
+        },
+    )
+    .unwrap();
+    let attr = pmu.attr(pmu.events()[0]);
+
+    for count in [300, 3000] {
+        let mut events = Vec::with_capacity(count);
+        let costs = (0..count).map(|_| Cost::of(pmu, || events.push(attr.open().unwrap())));
+        let total = costs.map(|cost| cost.instructions).sum();
+        report("open running events", count, "instructions", total);
+    }
 }
 
 pub(super) fn cost_of_enable_and_disable(lab: &Lab) {

@@ -50,6 +50,8 @@ const fn case(test: Test) -> Test {
 pub const CASES: &[Test] = &[
     case(test!(cost_of_probe, BOARDS)),
     case(test!(cost_of_open_and_close, BOARDS)),
+    case(test!(cost_of_the_first_open, BOARDS)),
+    case(test!(cost_of_many_running_events, [VEXPRESS_A9])),
     case(test!(cost_of_enable_and_disable, BOARDS)),
     case(test!(cost_of_read, BOARDS)),
     test!(cost_of_misses, [VEXPRESS_A9], modular: true),

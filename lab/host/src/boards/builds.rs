@@ -43,7 +43,10 @@ pub(super) fn arm64_defconfig_builds_the_merged_dtbs(lab: &Lab) -> Result<()> {
     for (dtb, cci) in [
         ("rockchip/rk3399-rockpro64", "/cci@ffb00000"),
         ("xilinx/zynqmp-zcu102-rev1.0", "/axi/cci@fd6e0000"),
-        ("xilinx/zynqmp-smk-k26-revA-sck-kv-g-revB", "/axi/cci@fd6e0000"),
+        (
+            "xilinx/zynqmp-smk-k26-revA-sck-kv-g-revB",
+            "/axi/cci@fd6e0000",
+        ),
     ] {
         let dtb = format!("{dtb}-uncore.dtb");
         build.make(&[&dtb])?;

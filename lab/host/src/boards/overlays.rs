@@ -99,7 +99,8 @@ pub(super) fn every_rk3399_and_zynqmp_board_gains_its_cci(lab: &Lab) -> Result<(
             let is_board = dts.extension().is_some_and(|extension| extension == "dts");
             if is_board && includes.find(&dts, &[&soc])?.is_some() {
                 let board = dts.file_stem().unwrap_or_default().display();
-                let [base, merged] = ["", "-uncore"].map(|end| dir.join(format!("{board}{end}.dtb")));
+                let [base, merged] =
+                    ["", "-uncore"].map(|end| dir.join(format!("{board}{end}.dtb")));
                 ensure!(has_enabled(&merged, cci), "{board} has not gained {cci}");
                 ensure!(!has_enabled(&base, cci), "{board} has {cci} already");
                 boards += 1;
@@ -128,7 +129,10 @@ pub(super) fn arm64_overlays_fit_stock_dtbs_of_their_soc_alone(lab: &Lab) -> Res
             let (overlay, merged) = (format!("{soc}-cci-pmu.dtbo"), "merged.dtb");
             let mut merge = cmd!("fdtoverlay", "-i", dtb, "-o", merged, overlay);
             let result = output(merge.current_dir(&dir));
-            ensure!(result.is_ok() == (soc == fitting), "{overlay} on {board}: {result:?}");
+            ensure!(
+                result.is_ok() == (soc == fitting),
+                "{overlay} on {board}: {result:?}"
+            );
         }
     }
     Ok(())

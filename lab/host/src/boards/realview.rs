@@ -34,12 +34,15 @@ const PAGES_KERNEL: Flavour = Flavour {
 const BUS_MASTERS: [&str; 4] = ["DMA_ENGINE", "PCI", "DRM_PL111", "MMC_STM32_SDMMC"];
 
 /// The start of the name of each function that starts or syncs a streaming transfer.
-const STREAMING: [&str; 4] = ["dma_map_", "__dma_sync_", "dma_iova_link", "dma_alloc_noncontiguous"];
+const STREAMING: [&str; 4] = [
+    "dma_map_",
+    "__dma_sync_",
+    "dma_iova_link",
+    "dma_alloc_noncontiguous",
+];
 
 /// The code that may call them. None of it drives a device, and it maps only when a driver asks.
-const LIBRARIES: &[&str] = &[
-    "kernel/dma/",
-];
+const LIBRARIES: &[&str] = &["kernel/dma/"];
 
 pub(super) fn realview_fragment_turns_off_every_bus_master(lab: &Lab) -> Result<()> {
     let build = Build::installed(lab, "kconfig", ARM)?;
@@ -61,7 +64,11 @@ fn streaming_objects(kernel: &Kernel) -> Result<BTreeSet<String>> {
     let dir = &kernel.build.dir;
     let built_in = output(cmd!("ar", "t", "vmlinux.a").current_dir(dir))?;
     let modules = fs::read_to_string(dir.join("modules.order"))?;
-    let mut nm = cmd!("arm-linux-gnueabi-nm", "--undefined-only", "--print-file-name");
+    let mut nm = cmd!(
+        "arm-linux-gnueabi-nm",
+        "--undefined-only",
+        "--print-file-name"
+    );
     nm.args(built_in.lines().chain(modules.lines()));
     let symbols = output(nm.current_dir(dir))?;
     let callers = symbols.lines().filter_map(|line| {
@@ -75,7 +82,10 @@ fn streaming_objects(kernel: &Kernel) -> Result<BTreeSet<String>> {
 pub(super) fn realview_pages_kernel_maps_no_dma_and_counts(lab: &Lab) -> Result<()> {
     let targets = PAGES_KERNEL.config_targets.join(" ");
     let page = fs::read_to_string(lab.checkout.join(PAGE))?;
-    ensure!(page.contains(&format!("linux {targets}\n")), "the page configures otherwise");
+    ensure!(
+        page.contains(&format!("linux {targets}\n")),
+        "the page configures otherwise"
+    );
 
     let rig = Rig::with(lab, &PAGES_KERNEL, |kernel, root| {
         let mut make = kernel.kbuild();

@@ -35,10 +35,7 @@ const PATCHES: [&str; 2] = [
     "patches/perf-metric-support.patch",
     "patches/perf-stat-record.patch",
 ];
-const PATCHED: [&str; 2] = [
-    "tools/perf/util/stat-shadow.c",
-    "tools/perf/builtin-stat.c",
-];
+const PATCHED: [&str; 2] = ["tools/perf/util/stat-shadow.c", "tools/perf/builtin-stat.c"];
 
 impl Lab {
     /// Builds the perf of the kernel tree `source`, unpatched.

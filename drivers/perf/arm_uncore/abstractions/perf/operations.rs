@@ -4,14 +4,9 @@
 
 use super::{
     event::Batch,
-    owner::Session,
     request::Request, //
 };
-use kernel::{
-    cpu::CpuId,
-    prelude::*,
-    sync::Arc, //
-};
+use kernel::prelude::*;
 
 /// A PMU's driver.
 ///
@@ -26,9 +21,6 @@ pub trait Operations: Send + Sync + 'static {
 
     /// Accepts or refuses a new event. May sleep.
     fn open(&self, request: &Request<'_>) -> Result<Self::Event>;
-
-    /// Prepares for the first event. The result is dropped after the last. May sleep.
-    fn begin(this: &Arc<Self>, owner: CpuId) -> Result<KBox<dyn Session>>;
 
     /// Finds room for an event. If there is none, the core makes the events take turns.
     fn add(state: &mut Self::State, event: &mut Self::Event) -> bool;

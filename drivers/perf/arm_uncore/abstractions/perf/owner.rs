@@ -29,9 +29,15 @@ use kernel::{
     }, //
 };
 
-/// What a driver keeps while any event is open.
+/// What a driver runs while any event is open. Each method may sleep.
 pub trait Session: Send {
-    /// Follows the events to a new owner CPU. May sleep.
+    /// Prepares for the first event.
+    fn begin(&mut self, owner: CpuId) -> Result;
+
+    /// Follows the last event.
+    fn end(&mut self);
+
+    /// Moves to a new owner CPU, whether or not any event is open.
     fn relocate(&mut self, owner: CpuId);
 }
 
@@ -44,7 +50,7 @@ struct Inner {
     /// The CPU to start on, if it turns out to be online.
     preferred: Option<CpuId>,
     events: Origins,
-    session: Option<KBox<dyn Session>>,
+    session: KBox<dyn Session>,
 }
 
 /// Says which CPU runs a PMU's events. Its mutex nests inside the hotplug lock and perf's mutexes.
@@ -54,13 +60,17 @@ pub(super) struct Owner {
 }
 
 impl Owner {
-    pub(super) fn new(device: &Device, preferred: Option<CpuId>) -> Result<Self> {
+    pub(super) fn new(
+        device: &Device,
+        preferred: Option<CpuId>,
+        session: KBox<dyn Session>,
+    ) -> Result<Self> {
         // INVARIANT: There is no event.
         let inner = Inner {
             cpu: None,
             preferred,
             events: Origins::new(),
-            session: None,
+            session,
         };
 
         Ok(Self {
@@ -78,7 +88,7 @@ impl Owner {
         self.inner.lock().cpu = None;
     }
 
-    /// Sends a new event to the owner. For the first one, it calls `begin`.
+    /// Sends a new event to the owner. The first one begins the session.
     ///
     /// # Safety
     ///
@@ -89,10 +99,10 @@ impl Owner {
         pmu: &RawPmu,
         event: *mut perf_event,
         origin: Origin,
-        begin: &dyn Fn(CpuId) -> Result<KBox<dyn Session>>,
     ) -> Result {
         let mut inner = self.inner.lock();
         let owner = inner.cpu.ok_or(ENODEV)?;
+        let is_first = inner.events.is_empty();
         inner.preferred = None;
 
         // INVARIANT: By the safety requirements.
@@ -107,8 +117,9 @@ impl Owner {
             return Err(EINVAL);
         }
 
-        if inner.session.is_none() {
-            inner.session = Some(begin(owner).inspect_err(|_| inner.events.remove(&origin))?);
+        if is_first {
+            let begun = inner.session.begin(owner);
+            begun.inspect_err(|_| inner.events.remove(&origin))?;
             // SAFETY: The core has found the PMU, and holds its module for the event.
             unsafe { pmu.retain() };
         }
@@ -122,7 +133,8 @@ impl Owner {
         let mut inner = self.inner.lock();
 
         inner.events.remove(origin);
-        if inner.events.is_empty() && inner.session.take().is_some() {
+        if inner.events.is_empty() {
+            inner.session.end();
             pmu.release();
         }
     }
@@ -143,9 +155,7 @@ impl Owner {
         };
 
         inner.cpu = Some(heir);
-        if let Some(session) = &mut inner.session {
-            session.relocate(heir);
-        }
+        inner.session.relocate(heir);
         drop(inner);
 
         pmu.migrate(cpu, heir, &|| {

@@ -136,11 +136,10 @@ impl<T: Operations> Pmu<T> {
             // SAFETY: `destroy` drops the result, and the core calls it before it frees the event.
             let event = KBox::new(unsafe { Event::new(raw, data, origin) }, GFP_KERNEL)?;
 
-            let begin = |owner| T::begin(&this.driver, owner);
             // SAFETY: We are `event_init`, and once `open` has succeeded, `destroy` will close the
             // event. No other thread uses these fields yet.
             unsafe {
-                this.owner.open(&this.raw, raw, origin, &begin)?;
+                this.owner.open(&this.raw, raw, origin)?;
                 workarounds::allow_remote_reads(raw);
                 (*raw).pmu_private = KBox::into_raw(event).cast();
                 (*raw).destroy = Some(Self::destroy);

@@ -4,7 +4,10 @@
 
 use super::{
     operations::Operations,
-    owner::Owner,
+    owner::{
+        Owner,
+        Session, //
+    },
     pmu::Pmu, //
 };
 use crate::abstractions::{
@@ -53,6 +56,8 @@ pub struct Setup<'a> {
     pub files: sysfs::Files,
     /// The first owner CPU. With `None`, or if it is offline, that is the lowest online CPU.
     pub owner: Option<CpuId>,
+    /// What runs while it has events.
+    pub session: KBox<dyn Session>,
 }
 
 /// # Invariants
@@ -90,7 +95,8 @@ impl<T: Operations> Registration<T> {
     /// Registers a PMU that `driver` runs. The driver may share `state` with its timers and
     /// interrupt handlers.
     pub fn new(setup: Setup<'_>, driver: Arc<T>, state: Arc<RawLock<T::State>>) -> Result<Self> {
-        let owner = Arc::new(Owner::new(setup.parent, setup.owner)?, GFP_KERNEL)?;
+        let owner = Owner::new(setup.parent, setup.owner, setup.session)?;
+        let owner = Arc::new(owner, GFP_KERNEL)?;
 
         let (mut files, shown) = (setup.files, owner.clone());
         files.add(None, fmt!("cpumask"), move |out| match shown.cpu() {

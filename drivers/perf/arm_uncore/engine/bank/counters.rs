@@ -7,12 +7,12 @@ use super::{
     Bank, //
 };
 use crate::engine::{
+    Boxed,
     Counter,
-    CounterSet,
-    Hardware, //
+    CounterSet, //
 };
 
-impl<H: Hardware> Bank<H> {
+impl<H: Boxed> Bank<H> {
     /// Makes `counter` count its code in the schedule: at once, or else when the block runs.
     #[inline(always)]
     pub(super) fn prepare(&mut self, counter: Counter) {
@@ -92,7 +92,7 @@ impl<H: Hardware> Bank<H> {
     #[inline]
     pub(super) fn sample(&mut self, counters: CounterSet) {
         for counter in counters {
-            self.totals.sample(&mut self.hw, counter);
+            self.totals.sample(&mut *self.hw, counter);
         }
     }
 
@@ -100,7 +100,7 @@ impl<H: Hardware> Bank<H> {
     #[inline(always)]
     pub(super) fn total(&mut self, counter: Counter) -> u64 {
         match self.live.contains(counter) {
-            true => self.totals.sample(&mut self.hw, counter),
+            true => self.totals.sample(&mut *self.hw, counter),
             false => self.totals.get(counter),
         }
     }

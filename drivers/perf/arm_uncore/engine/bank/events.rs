@@ -9,14 +9,14 @@
 use super::Bank;
 use crate::engine::{
     Batch,
+    Boxed,
     Claim,
     Counter,
     CounterSet,
-    Hardware,
     Tally, //
 };
 
-impl<H: Hardware> Bank<H> {
+impl<H: Boxed> Bank<H> {
     /// Gives counters to an event that has none, or has just been removed. Returns whether it fits.
     ///
     /// If nothing is counting, the event starts at the next [`Self::commit`], and otherwise now.

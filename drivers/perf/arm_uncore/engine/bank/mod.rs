@@ -11,6 +11,7 @@ use self::power::Registers;
 use super::{
     counter::PerCounter,
     totals::Totals,
+    Boxed,
     Code,
     CounterSet,
     Hardware,
@@ -53,7 +54,7 @@ pub struct Bank<H> {
     pub wiring: Wiring,
 }
 
-impl<H: Hardware> Bank<H> {
+impl<H: Boxed> Bank<H> {
     /// Takes over a block in whatever state it was left.
     pub fn new(hw: H) -> Self {
         let layout = hw.layout();
@@ -82,8 +83,8 @@ impl<H: Hardware> Bank<H> {
     }
 
     /// Returns the block.
-    pub fn hardware(&self) -> &H {
-        &self.hw
+    pub fn hardware(&self) -> &dyn Hardware {
+        &*self.hw
     }
 
     /// Prepares for the first event. The interrupts of `heard` are about to get a handler.
@@ -94,7 +95,7 @@ impl<H: Hardware> Bank<H> {
 
     /// Leaves the block at rest, once no event is left.
     pub fn close(&mut self) {
-        self.hw.reset(|_| 0);
+        self.hw.reset(&|_| 0);
         self.heard = CounterSet::EMPTY;
         self.totals.accounted = CounterSet::EMPTY;
         self.registers = Registers::Unknown;

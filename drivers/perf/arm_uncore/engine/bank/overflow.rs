@@ -4,14 +4,14 @@
 
 use super::Bank;
 use crate::engine::{
+    Boxed,
     CounterSet,
-    Hardware,
     Line,
     Losses,
     Response, //
 };
 
-impl<H: Hardware> Bank<H> {
+impl<H: Boxed> Bank<H> {
     /// Samples every counter before it can run out of range, and looks for missed interrupts.
     pub fn tick(&mut self) {
         if self.is_dormant() {
@@ -19,7 +19,7 @@ impl<H: Hardware> Bank<H> {
         }
 
         self.trust_registers();
-        self.totals.sweep(&mut self.hw, self.all, self.live);
+        self.totals.sweep(&mut *self.hw, self.all, self.live);
 
         let overdue = self.waiting & self.totals.accounted;
         if !overdue.is_empty() {
@@ -102,7 +102,7 @@ impl<H: Hardware> Bank<H> {
         // A counter that stopped with a lap unseen has no next sample before its next event starts.
         let stopped = flagged - self.totals.accounted - self.live;
 
-        self.totals.fold(&mut self.hw, flagged);
+        self.totals.fold(&mut *self.hw, flagged);
         if self.totals.wraps() {
             self.sample(stopped);
         }

@@ -4,9 +4,9 @@
 
 use super::Bank;
 use crate::engine::{
+    Boxed,
     Counter,
     CounterSet,
-    Hardware,
     Health, //
 };
 
@@ -28,7 +28,7 @@ pub(super) enum Registers {
     Suspended,
 }
 
-impl<H: Hardware> Bank<H> {
+impl<H: Boxed> Bank<H> {
     /// Prepares for an idle state that may cut the block's power. It goes on counting if not.
     pub fn doze(&mut self) {
         if matches!(self.registers, Registers::Unknown | Registers::Suspended) {
@@ -101,7 +101,7 @@ impl<H: Hardware> Bank<H> {
         let untested = self
             .heard
             .matching(|c| may_preload && self.wiring.health(c) == Health::Unproven);
-        self.hw.reset(|counter: Counter| {
+        self.hw.reset(&|counter: Counter| {
             let steps = counter.index() as u32 + 1;
             match untested.contains(counter) {
                 true => (steps * PRELOAD_STEP).wrapping_neg(),
@@ -109,7 +109,7 @@ impl<H: Hardware> Bank<H> {
             }
         });
 
-        self.totals.rebase(&self.hw, self.all);
+        self.totals.rebase(&*self.hw, self.all);
         self.waiting = CounterSet::EMPTY;
         self.started = CounterSet::EMPTY;
         if self.registers != Registers::Suspended {

@@ -2,7 +2,7 @@
 
 //! Who may count, and what careless or hostile programs can do.
 
-use super::{random::Random, EVERY_DRIVER};
+use super::{machine, random::Random, EVERY_DRIVER};
 use crate::{
     boards::faults::{CCI400_SOLO, L2C_SOLO, SCU_SOLO},
     guest::{kernel, perf, Lab, Pmu},
@@ -18,7 +18,7 @@ use std::{
 };
 
 pub(crate) const TESTS: &[Test] = &[
-    test!(unprivileged_user_needs_paranoid_0, EVERY_DRIVER),
+    fault!(unprivileged_user_needs_paranoid_0, EVERY_DRIVER),
     test!(cap_perfmon_is_enough, EVERY_DRIVER),
     test!(hostile_attributes_do_no_harm, EVERY_DRIVER),
     test!(no_new_event_takes_a_cpu_events_name, EVERY_DRIVER),
@@ -58,12 +58,13 @@ fn count_a_burst(pmu: &Pmu) -> Result<u64, i32> {
 
 fn unprivileged_user_needs_paranoid_0(lab: &Lab) {
     for pmu in lab.pmus() {
-        let outcomes = [0, 1, 2].map(|level| {
+        let count_at = |level| {
             kernel::write(PARANOID, level);
             as_user(0, || count_a_burst(&pmu))
-        });
-        assert_eq!(outcomes, [Ok(1000), Err(EACCES), Err(EACCES)]);
+        };
+        assert_eq!([2, 1].map(count_at), [Err(EACCES); 2]);
         assert_eq!(pmu.lines_held(), 0);
+        assert_eq!(count_at(0), Ok(1000));
     }
 }
 
@@ -139,7 +140,7 @@ fn hostile_attributes_do_no_harm(lab: &Lab) {
         assert!((50..950).contains(&accepted), "{accepted} were accepted");
 
         drop(events);
-        assert_eq!(pmu.lines_held(), 0);
+        assert_eq!(machine::timer_cpus(), [0; 0]);
         pmu.occupy().flood().assert_exact();
     }
 }

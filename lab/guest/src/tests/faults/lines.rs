@@ -21,7 +21,11 @@ pub(crate) const TESTS: &[Test] = &[
     fault!(dead_lines_are_named_once_after_two_ticks, WRAPPING),
     fault!(one_dead_line_is_told_from_the_working_ones, WRAPPING),
     fault!(line_that_is_late_by_less_than_a_tick_works, WRAPPING),
-    fault!(lines_are_held_only_while_events_are_open, EVERY_DRIVER),
+    fault!(lines_are_requested_only_once_somebody_counts, EVERY_DRIVER),
+    fault!(
+        line_that_sticks_between_measurements_is_let_go,
+        EVERY_DRIVER
+    ),
     fault!(saturating_counter_is_never_preloaded, &[&L2C_SOLO]),
     fault!(l2_line_is_proven_by_a_saturation, &[&L2C_SOLO]),
     fault!(dead_l2_line_is_named_after_a_saturation, &[&L2C_SOLO]),
@@ -129,19 +133,27 @@ fn line_that_is_late_by_less_than_a_tick_works(lab: &Lab) {
     }
 }
 
-fn lines_are_held_only_while_events_are_open(lab: &Lab) {
+fn lines_are_requested_only_once_somebody_counts(lab: &Lab) {
     for pmu in wired(lab) {
         assert_eq!(pmu.lines_held(), 0);
         pmu.attr(u64::MAX).open().unwrap_err();
         assert_eq!(pmu.lines_held(), 0);
         for _ in 0..2 {
-            let [first, second] = [0, 1].map(|n| pmu.open(pmu.events()[n]));
+            drop(pmu.open(pmu.events()[0]));
             assert_eq!(pmu.lines_held(), pmu.spis.len());
-            drop(first);
-            assert_eq!(pmu.lines_held(), pmu.spis.len());
-            drop(second);
-            assert_eq!(pmu.lines_held(), 0);
         }
+        pmu.reload(|_| ());
+        assert_eq!(pmu.lines_held(), 0);
+    }
+}
+
+fn line_that_sticks_between_measurements_is_let_go(lab: &Lab) {
+    for pmu in wired(lab) {
+        drop(pmu.open(pmu.events()[0]));
+        pmu.outputs().for_each(|n| pmu.model.stick(n, true));
+        sleep_ms(100);
+        assert_eq!(pmu.lines_held(), 0);
+        pmu.occupy().flood().assert_exact();
     }
 }
 

@@ -5,7 +5,7 @@
 use super::{
     block::wired,
     lifetime::{assert_nothing_calls_back, bound_devices, reload_unbound, Footprint, PROBE},
-    EVERY_DRIVER,
+    machine, EVERY_DRIVER,
 };
 use crate::{
     guest::{
@@ -94,9 +94,15 @@ fn probe_that_fails_anywhere_leaves_nothing_behind(lab: &Lab) {
 fn open_that_fails_anywhere_leaves_nothing_behind(lab: &Lab) {
     allow_failures(&[]);
     for pmu in wired(lab) {
-        let attr = pmu.attr(1);
-        let mut failures = 0;
+        // Only a driver's first open requests the lines.
+        let first_open = || {
+            pmu.reload(|_| ());
+            assert_eq!(pmu.lines_held(), 0);
+            pmu.attr(1)
+        };
+        let (attr, mut failures) = (first_open(), 0);
         for nth in 1..=allocations(|| drop(attr.open())) {
+            let attr = first_open();
             // A line that could not be requested is no reason to fail.
             match failing(nth, || attr.open()).0 {
                 Ok(event) => {
@@ -105,7 +111,7 @@ fn open_that_fails_anywhere_leaves_nothing_behind(lab: &Lab) {
                 }
                 Err(_) => failures += 1,
             }
-            assert_eq!(pmu.lines_held(), 0, "allocation {nth}");
+            assert_eq!(machine::timer_cpus(), [0; 0], "allocation {nth}");
         }
         assert!(failures > 0);
         pmu.occupy().flood().assert_exact();

@@ -18,9 +18,21 @@ use std::{
 };
 
 /// The boards on which the test runs.
-const BOARDS: [&str; 7] = ["realview", "vexpress-a9", "cci400-r0", "imx6", "zynq7000", "zynqmp", "rk3399-cci"];
+const BOARDS: [&str; 7] = [
+    "realview",
+    "vexpress-a9",
+    "cci400-r0",
+    "imx6",
+    "zynq7000",
+    "zynqmp",
+    "rk3399-cci",
+];
 /// The documents in which no command may go untested.
-const COMPLETE: [&str; 3] = ["README.rst", "arm-uncore-recipes.rst", "arm-uncore-timelines.rst"];
+const COMPLETE: [&str; 3] = [
+    "README.rst",
+    "arm-uncore-recipes.rst",
+    "arm-uncore-timelines.rst",
+];
 
 #[derive(Debug, Default, PartialEq)]
 struct Example {

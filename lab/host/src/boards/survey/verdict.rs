@@ -70,7 +70,10 @@ pub(super) fn judge(dtb: &[u8]) -> Result<BTreeMap<Block, Verdict>> {
 
 fn judge_cci(path: &[Node<'_>]) -> Verdict {
     let is_pmu = |child: &Node<'_>| compatibles(*child).any(|name| name.contains("-pmu,r"));
-    match (judge_device(path), path[path.len() - 1].children().find(is_pmu)) {
+    match (
+        judge_device(path),
+        path[path.len() - 1].children().find(is_pmu),
+    ) {
         (Verdict::Works, Some(pmu)) => judge_device(&[path, &[pmu]].concat()),
         (Verdict::Works, None) => Verdict::NoPmuNode,
         (verdict, _) => verdict,
