@@ -15,9 +15,11 @@ impl Code {
 
 /// One of a block's counters.
 ///
-/// As an enum it indexes arrays with no check, and leaves room for `None`.
+/// As an enum it indexes arrays with no check, and leaves room for `None`. As a word, it needs no
+/// packing on its way through registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs)]
+#[repr(u32)]
 pub enum Counter {
     C0,
     C1,

@@ -22,11 +22,13 @@ impl<H: Boxed> Bank<H> {
     /// If nothing is counting, the event starts at the next [`Self::commit`], and otherwise now.
     #[inline]
     pub fn add(&mut self, tally: &mut Tally) -> bool {
-        let claim = self.schedule.claim(&tally.demand);
-        // perf gives up at the first event that does not fit, and lets it have a turn later.
-        self.multiplexing = claim.is_none() && !tally.pinned;
-        let Some(claim) = claim else { return false };
+        let Some(claim) = self.schedule.claim(&tally.demand) else {
+            // perf gives up at the first event that does not fit, and lets it have a turn later.
+            self.multiplexing = !tally.pinned;
+            return false;
+        };
 
+        self.multiplexing = false;
         self.trust_registers();
         self.prepare(claim.plus);
         if let Some(minus) = claim.minus {
