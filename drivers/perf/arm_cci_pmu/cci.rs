@@ -78,7 +78,8 @@ pub(crate) struct Cci<R> {
     variant: &'static Variant,
     control: R,
     counters: CounterSet,
-    blocks: KVec<R>,
+    /// The last block stands in for those that do not exist, which spares each access a check.
+    blocks: KBox<[R; Counter::MAX]>,
 }
 
 impl<R: Registers<SIZE>> Cci<R> {
@@ -90,20 +91,14 @@ impl<R: Registers<SIZE>> Cci<R> {
     ) -> Result<Self> {
         let reported = control.io().read(PMCR).event_counters().get() as usize;
         let counters = reported.min(variant.event_counters) + usize::from(variant.cycles.is_some());
-        if counters == 0 {
-            return Err(ENODEV);
-        }
-
-        let mut blocks = KVec::new();
-        for index in 0..counters {
-            blocks.push(map(index * variant.stride)?, GFP_KERNEL)?;
-        }
+        let last = counters.checked_sub(1).ok_or(ENODEV)?;
+        let blocks = pin_init::init_array_from_fn(|index| map(index.min(last) * variant.stride));
 
         Ok(Self {
             variant,
             control,
             counters: CounterSet::lowest(counters),
-            blocks,
+            blocks: KBox::init(blocks, GFP_KERNEL)?,
         })
     }
 

@@ -42,6 +42,17 @@ impl<T> RawLock<T> {
     /// Calls `f` under the lock. Returns `None` if this CPU is already inside a `RawLock`.
     #[inline(always)]
     pub fn with<R>(&self, _irq: &LocalInterruptDisabled, f: impl FnOnce(&mut T) -> R) -> Option<R> {
+        // SAFETY: `_irq` shows that interrupts are off.
+        unsafe { self.with_unchecked(f) }
+    }
+
+    /// [`Self::with`], for the callbacks of C code.
+    ///
+    /// # Safety
+    ///
+    /// Interrupts must be off.
+    #[inline(always)]
+    pub(crate) unsafe fn with_unchecked<R>(&self, f: impl FnOnce(&mut T) -> R) -> Option<R> {
         // SAFETY: Interrupts are off until we return, so we stay on this CPU.
         let inside = unsafe { bindings::arm_uncore_this_cpu_inside_lock() };
 

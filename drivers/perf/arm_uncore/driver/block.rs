@@ -84,6 +84,8 @@ pub(super) struct Block {
     pub(super) name: &'static CStr,
     pub(super) model: &'static Model,
     pub(super) layout: Layout,
+    /// Kept, since most of these CPUs divide in software.
+    tick_ms: u32,
     pub(super) listed: Listed,
 }
 
@@ -110,6 +112,7 @@ impl Block {
             name,
             model,
             layout,
+            tick_ms: layout.tick_ms(),
             listed,
         });
         Arc::pin_init(block, GFP_KERNEL)
@@ -163,12 +166,12 @@ impl Block {
 
     /// Returns the time from one tick to the next.
     pub(super) fn period(&self) -> Delta {
-        Delta::from_millis(self.layout.tick_ms().into())
+        Delta::from_millis(self.tick_ms.into())
     }
 
     /// Records that a tick is due in one period.
     pub(super) fn expect_tick(&self, state: &mut State) {
-        state.overdue = Deadline::after(self.layout.tick_ms() + GRACE_MS);
+        state.overdue = Deadline::after(self.tick_ms + GRACE_MS);
     }
 
     pub(super) fn interrupt(&self, line: Line) -> Verdict {

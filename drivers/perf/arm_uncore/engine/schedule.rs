@@ -102,7 +102,7 @@ impl Schedule {
     #[inline]
     pub fn release(&mut self, claim: Claim) {
         for counter in [Some(claim.plus), claim.minus].into_iter().flatten() {
-            self.users[counter] -= 1;
+            self.users[counter] = self.users[counter].wrapping_sub(1);
             if self.users[counter] == 0 {
                 self.wanted -= counter;
             }
@@ -113,7 +113,7 @@ impl Schedule {
     fn acquire(&mut self, code: Code) -> Option<Counter> {
         let counter = self.codes.find(code).or_else(|| self.reassign(code))?;
 
-        self.users[counter] += 1;
+        self.users[counter] = self.users[counter].wrapping_add(1);
         self.wanted |= counter;
         Some(counter)
     }

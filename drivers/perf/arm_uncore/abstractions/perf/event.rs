@@ -4,7 +4,11 @@
 
 use super::copies::Origin;
 use crate::abstractions::bindings;
-use core::ptr::NonNull;
+use core::{
+    iter,
+    ptr::NonNull, //
+};
+use kernel::ffi::c_int;
 
 /// What `perf_event::pmu_private` points to.
 ///
@@ -58,38 +62,27 @@ impl<T> Event<T> {
 /// queue mutably has them too.
 pub(super) struct Queue<T> {
     first: Option<NonNull<Event<T>>>,
-    /// A bit for each CPU that has added or removed an event.
-    changers: u32,
+    /// The CPU that last added or removed an event, or `NOBODY`.
+    pub(super) changer: c_int,
 }
 
-/// CPUs that share a bit can end each other's batches early, which is safe.
-#[inline]
-fn bit(cpu: u32) -> u32 {
-    1_u32.wrapping_shl(cpu)
-}
+const NOBODY: c_int = -1;
 
 impl<T> Queue<T> {
     pub(super) const EMPTY: Self = Self {
         first: None,
-        changers: 0,
+        changer: NOBODY,
     };
-
-    /// Records that `cpu` has added or removed an event.
-    #[inline]
-    pub(super) fn change(&mut self, cpu: u32) {
-        self.changers |= bit(cpu);
-    }
 
     /// # Safety
     ///
-    /// `event` must stay valid until [`Self::commit`] is next called for `cpu`, be guarded by the
-    /// lock that guards this queue, and never go into another. No reference to it may be live.
+    /// `event` must stay valid until [`Self::commit`] is next called for its CPU, be guarded by
+    /// the lock that guards this queue, and never go into another. No reference to it may be live.
     #[inline]
-    pub(super) unsafe fn include(&mut self, mut event: NonNull<Event<T>>, cpu: u32) {
+    pub(super) unsafe fn include(&mut self, mut event: NonNull<Event<T>>) {
         // SAFETY: By the safety requirements.
         let this = unsafe { event.as_mut() };
 
-        self.change(cpu);
         // INVARIANT: By the same.
         if !core::mem::replace(&mut this.queued, true) {
             this.next = self.first.replace(event);
@@ -99,16 +92,27 @@ impl<T> Queue<T> {
     /// Hands the events to `f`, and forgets them. Does nothing, and says so, unless `cpu` has
     /// changed one: the core goes on calling a former owner, which must not end the owner's batch.
     #[inline(always)]
-    pub(super) fn commit(&mut self, cpu: u32, f: impl FnOnce(Batch<'_, T>)) -> bool {
-        let changed = self.changers & bit(cpu) != 0;
+    pub(super) fn commit(&mut self, cpu: c_int, f: impl FnOnce(Batch<'_, T>)) -> bool {
+        let changed = self.changer == cpu || self.has_event_of(cpu);
 
         if changed {
-            self.changers = 0;
+            self.changer = NOBODY;
             f(Batch(self));
             // No event may stay behind, whatever `f` did.
             Batch(self).for_each(|_| 0);
         }
         changed
+    }
+
+    /// Two CPUs can be changing events while those move from the one to the other.
+    #[cold]
+    fn has_event_of(&self, cpu: c_int) -> bool {
+        // SAFETY: By the invariants of both types the events are valid. The core changes an event's
+        // CPU only after the commit that follows its removal.
+        unsafe {
+            iter::successors(self.first, |event| event.as_ref().next)
+                .any(|event| (*event.as_ref().raw).cpu == cpu)
+        }
     }
 }
 

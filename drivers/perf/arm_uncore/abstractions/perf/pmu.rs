@@ -32,10 +32,7 @@ use kernel::{
     container_of,
     cpu::CpuId,
     error::from_result,
-    interrupt::{
-        local_interrupt_disable,
-        LocalInterruptDisabled, //
-    },
+    interrupt::local_interrupt_disable,
     prelude::*,
     sync::Arc, //
 };
@@ -101,22 +98,22 @@ impl<T: Operations> Pmu<T> {
     ///
     /// # Safety
     ///
-    /// `raw` must be an open event of a `Self` until this returns, and not a trigger.
+    /// `raw` must be an open event of a `Self` until this returns, and not a trigger. Interrupts
+    /// must be off.
     #[inline(always)]
     unsafe fn with_event<R>(
         raw: *mut perf_event,
-        irq: &LocalInterruptDisabled,
         f: impl FnOnce(&mut T::State, &mut Event<T::Event>, &mut Queue<T::Event>) -> R,
     ) -> Option<R> {
         // SAFETY: The event is valid, and its PMU waits for it before it is unregistered.
         let (this, event) = unsafe { (Self::from_raw((*raw).pmu), (*raw).pmu_private) };
 
-        this.state.with(irq, |state| {
-            // SAFETY: `event_init` stored an `Event` there. By the type invariant the lock gives us
-            // both, and only `Queue::commit` reaches the one through the other.
-            let (event, queue) = unsafe { (&mut *event.cast(), &mut *this.queue.get()) };
-            f(state, event, queue)
-        })
+        // SAFETY: Interrupts are off, and `event_init` stored an `Event` there. By the type
+        // invariant the lock gives us both, and only `Queue::commit` reaches one through the other.
+        unsafe {
+            this.state
+                .with_unchecked(|state| f(state, &mut *event.cast(), &mut *this.queue.get()))
+        }
     }
 
     /// # Safety
@@ -165,22 +162,15 @@ impl<T: Operations> Pmu<T> {
     ///
     /// Only the core may call this, as `pmu::add`.
     unsafe extern "C" fn add(raw: *mut perf_event, flags: c_int) -> c_int {
-        // SAFETY: The core passes an open event, with interrupts off. A trigger has no data.
-        let (irq, data) = unsafe {
-            (
-                LocalInterruptDisabled::assume_disabled(),
-                (*raw).pmu_private,
-            )
-        };
         let add = |state: &mut _, event: &mut Event<_>, queue: &mut Queue<_>| {
             // SAFETY: The event is valid.
-            queue.change(unsafe { (*raw).cpu } as u32);
+            queue.changer = unsafe { (*raw).cpu };
             event.stopped = flags & bindings::PERF_EF_START as c_int == 0;
             T::add(state, &mut event.data)
         };
 
-        // SAFETY: The event is open, and has data.
-        match !data.is_null() && unsafe { Self::with_event(raw, irq, add) } == Some(true) {
+        // SAFETY: The core passes an open event, with interrupts off. Only a trigger has no data.
+        match unsafe { !(*raw).pmu_private.is_null() && Self::with_event(raw, add) == Some(true) } {
             true => 0,
             false => EAGAIN.to_errno(),
         }
@@ -196,34 +186,29 @@ impl<T: Operations> Pmu<T> {
             // calls `pmu_enable` on the event's CPU, which is this one, before the event can be
             // freed. That gets the lock if we did: the same callers enclose it.
             unsafe {
-                let event = NonNull::new_unchecked((*raw).pmu_private).cast();
-                queue.include(event, (*raw).cpu as u32);
+                queue.changer = (*raw).cpu;
+                queue.include(NonNull::new_unchecked((*raw).pmu_private).cast());
             }
         };
 
         // SAFETY: The core passes an event that `add` accepted, with interrupts off.
-        unsafe { Self::with_event(raw, LocalInterruptDisabled::assume_disabled(), remove) };
+        unsafe { Self::with_event(raw, remove) };
     }
 
     /// # Safety
     ///
     /// Only the core may call this, as `pmu::pmu_enable`.
     unsafe extern "C" fn pmu_enable(raw: *mut bindings::pmu) {
-        // SAFETY: The core passes the PMU whose callback it calls, with interrupts off.
-        let (this, irq) = unsafe {
-            (
-                Self::from_raw(raw),
-                LocalInterruptDisabled::assume_disabled(),
-            )
-        };
-
-        let cpu = CpuId::current().into();
-        let committed = this.state.with(irq, |state| {
+        // SAFETY: The core passes the PMU whose callback it calls.
+        let (this, cpu) = (unsafe { Self::from_raw(raw) }, CpuId::current().into());
+        let commit = |state: &mut _| {
             // SAFETY: By the type invariant the lock gives us the queue.
             unsafe { &mut *this.queue.get() }.commit(cpu, |batch| T::commit(state, batch))
-        });
-        if committed != Some(true) {
-            this.raw.let_go_if_unused(irq);
+        };
+
+        // SAFETY: The core calls with interrupts off.
+        if unsafe { this.state.with_unchecked(commit) } != Some(true) {
+            this.raw.let_go_if_unused();
         }
     }
 
@@ -244,13 +229,9 @@ impl<T: Operations> Pmu<T> {
     unsafe extern "C" fn read(raw: *mut perf_event) {
         // SAFETY: The core passes an open event, with interrupts off. Nobody reads a trigger.
         unsafe {
-            Self::with_event(
-                raw,
-                LocalInterruptDisabled::assume_disabled(),
-                |state, event, _| {
-                    event.update(|data| T::read(state, data));
-                },
-            );
+            Self::with_event(raw, |state, event, _| {
+                event.update(|data| T::read(state, data));
+            });
         }
     }
 
@@ -258,7 +239,7 @@ impl<T: Operations> Pmu<T> {
     ///
     /// Only the core or the event's creator may call this, as `pmu::start`.
     unsafe extern "C" fn start(raw: *mut perf_event, _flags: c_int) {
-        // SAFETY: The caller passes an open event.
+        // SAFETY: The caller passes an open event. A trigger is never added, and so never started.
         unsafe { Self::set_stopped(raw, false) };
     }
 
@@ -268,7 +249,7 @@ impl<T: Operations> Pmu<T> {
     unsafe extern "C" fn stop(raw: *mut perf_event, _flags: c_int) {
         // The core throttles a whole group if its leader samples too often. That is meant to save
         // interrupts, which we do not raise, so the count is better left whole.
-        // SAFETY: The caller passes an open event, on whose CPU it runs.
+        // SAFETY: The caller passes an open event, on whose CPU it runs. Nobody stops a trigger.
         unsafe {
             if (*raw).hw.interrupts == 0 {
                 Self::set_stopped(raw, true);
@@ -278,12 +259,14 @@ impl<T: Operations> Pmu<T> {
 
     /// # Safety
     ///
-    /// `raw` must be an open event of a `Self` until this returns.
+    /// `raw` must be an open event of a `Self` until this returns, and not a trigger.
     unsafe fn set_stopped(raw: *mut perf_event, stopped: bool) {
         // Users in the kernel call from threads too.
-        // SAFETY: By the safety requirements.
+        let _irq = local_interrupt_disable();
+
+        // SAFETY: By the safety requirements, and interrupts are off.
         unsafe {
-            Self::with_event(raw, &local_interrupt_disable(), |state, event, _| {
+            Self::with_event(raw, |state, event, _| {
                 if event.stopped != stopped {
                     event.update(|data| T::read(state, data));
                     event.stopped = stopped;

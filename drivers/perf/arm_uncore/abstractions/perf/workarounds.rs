@@ -35,10 +35,7 @@ use kernel::{
     container_of,
     cpu::CpuId,
     error::from_err_ptr,
-    interrupt::{
-        local_interrupt_disable,
-        LocalInterruptDisabled, //
-    },
+    interrupt::local_interrupt_disable,
     prelude::*,
     sync::atomic::{
         atomic_load,
@@ -153,13 +150,13 @@ impl RawPmu {
         let irq = local_interrupt_disable();
 
         self.hold.with(&irq, |hold| hold.users -= 1);
-        self.let_go_if_unused(&irq);
+        self.let_go_if_unused();
     }
 
     /// Call this from a `pmu_enable` that changed none of the PMU's own events, as the core ends
     /// each removal of a software member with one.
-    pub(super) fn let_go_if_unused(&self, irq: &LocalInterruptDisabled) {
-        self.hold.with(irq, |hold| {
+    pub(super) fn let_go_if_unused(&self) {
+        self.hold.with(&local_interrupt_disable(), |hold| {
             // SAFETY: By the type invariant the PMU is registered, as `held` is tested first. The
             // core changes the count with single stores.
             let has_events =

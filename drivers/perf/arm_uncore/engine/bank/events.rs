@@ -68,6 +68,7 @@ impl<H: Boxed> Bank<H> {
         } else if self.multiplexing && !tally.pinned {
             self.end_turn(tally, claim)
         } else {
+            self.trust_registers();
             self.gain(tally, claim)
         }
     }
@@ -127,14 +128,16 @@ impl<H: Boxed> Bank<H> {
     pub fn read(&mut self, tally: &mut Tally) -> u64 {
         match tally.claim {
             // Another CPU can ask while the counters of a removed event already count for another.
-            Some(claim) if !tally.leaving || self.is_undisturbed(claim) => self.gain(tally, claim),
+            Some(claim) if !tally.leaving || self.is_undisturbed(claim) => {
+                self.trust_registers();
+                self.gain(tally, claim)
+            }
             _ => 0,
         }
     }
 
     #[inline(always)]
     fn gain(&mut self, tally: &mut Tally, claim: Claim) -> u64 {
-        self.trust_registers();
         match claim.minus {
             None => tally.advance(self.total(claim.plus)),
             Some(minus) => self.subtract(tally, claim.plus, minus),
