@@ -208,10 +208,22 @@ impl Event {
         words.map(u64::from_ne_bytes)
     }
 
+    /// Whether the kernel has cut it off from its PMU. Asking resets it.
+    pub fn is_revoked(&self) -> bool {
+        let result = self.try_ioctl(IOC_RESET);
+        result.is_err_and(|error| error.raw_os_error() == Some(libc::ENODEV))
+    }
+
     fn ioctl(&self, request: libc::Ioctl) {
+        self.try_ioctl(request).unwrap();
+    }
+
+    fn try_ioctl(&self, request: libc::Ioctl) -> io::Result<()> {
         // SAFETY: These requests take flags, not a pointer.
-        let result = unsafe { libc::ioctl(self.0.as_raw_fd(), request, 0) };
-        assert_eq!(result, 0, "{}", io::Error::last_os_error());
+        match unsafe { libc::ioctl(self.0.as_raw_fd(), request, 0) } {
+            0 => Ok(()),
+            _ => Err(io::Error::last_os_error()),
+        }
     }
 }
 

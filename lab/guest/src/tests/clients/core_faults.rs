@@ -14,7 +14,6 @@ use crate::{
     plan::Test,
     test,
 };
-use rustix::io::Errno;
 use std::env;
 
 pub(crate) const TESTS: &[Test] = &[
@@ -104,8 +103,7 @@ fn core_does_not_revoke_software_members(_lab: &Lab) {
     let member = Attr::dummy().on_cpu(1).join(&leader).unwrap();
     drop(bare);
 
-    let read = |event| rustix::io::read(event, &mut [0; 24]).map(drop);
-    assert_eq!(read(&leader), Err(Errno::NODEV));
+    assert!(leader.is_revoked());
     // It still points into the PMU, whose memory the lab's module happens to keep.
-    assert_eq!(read(&member), expected(Ok(()), Err(Errno::NODEV)));
+    assert_eq!(member.is_revoked(), expected(false, true));
 }

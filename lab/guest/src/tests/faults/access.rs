@@ -64,7 +64,7 @@ fn unprivileged_user_needs_paranoid_0(lab: &Lab) {
         };
         assert_eq!([2, 1].map(count_at), [Err(EACCES); 2]);
         assert_eq!(pmu.lines_held(), 0);
-        assert_eq!(count_at(0), Ok(1000));
+        assert_eq!([0, 2].map(count_at), [Ok(1000), Err(EACCES)]);
     }
 }
 

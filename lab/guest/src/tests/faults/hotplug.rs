@@ -249,7 +249,10 @@ fn l2_follows_its_owner(lab: &Lab) {
     kernel::pin(1);
     kernel::write(kernel::lab_perf("cpu0_online"), 0);
     assert_eq!((pmu.owner(), machine::timer_cpus()), (1, vec![1]));
-    block.provoke().flood().assert_exact();
+    block.flood().assert_exact();
     assert_eq!(off.count(), 0);
+
+    drop((block, off));
+    pmu.occupy().provoke().assert_exact();
     assert!(kernel::interrupts(pmu.spis[0]) > Some(0));
 }

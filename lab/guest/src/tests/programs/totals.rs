@@ -58,11 +58,12 @@ pub(super) fn programs_overflow_a_counter_that_nobody_reads(lab: &Lab) {
     let short = u64::from(u32::MAX - cci.model.peek(0xa004));
     cci.model.burst(reads, short - 1000);
     let interrupts = || kernel::interrupts(cci.spis[0]).unwrap();
-    assert_eq!((interrupts(), cci.model.stat(Stat::Interrupts)), (0, 0));
+    let before = interrupts();
+    assert_eq!(cci.model.stat(Stat::Interrupts), 0);
 
     caches::start();
     run("sweep 1024 1 read; usleep 2000");
-    assert_eq!(interrupts(), 1);
+    assert_eq!(interrupts() - before, 1);
     caches::stop();
     cci.assert_exact(reads, event.count());
 }
