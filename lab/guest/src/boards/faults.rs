@@ -71,10 +71,16 @@ variant!(
     "cci-bad-lines"
 );
 
+/// Its probe does not wait for an interrupt controller that only a test registers.
+const UNLINKED_A9: Board = Board {
+    options: "fw_devlink=off",
+    ..VEXPRESS_A9
+};
+
 variant!(
     L2C_NO_GIC,
     "l2c-no-gic",
-    VEXPRESS_A9,
+    UNLINKED_A9,
     1,
     "one-cpu-of-four",
     "l2c-no-gic"

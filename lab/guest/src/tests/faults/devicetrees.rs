@@ -85,14 +85,16 @@ fn unusable_lines_are_named_once_and_left_alone(lab: &Lab) {
 fn line_on_another_kind_of_controller_is_no_fault(lab: &Lab) {
     kernel::write(kernel::lab_perf("aic_register"), 64);
     let (pmu, mut log) = (lab.l2c(), Log::mark());
-    // Its probe has been waiting for the controller.
-    pmu.reload(|_| ());
 
     let block = pmu.occupy();
     block.trickle().assert_exact();
     assert!(kernel::read("/proc/interrupts").contains(pmu.module()));
     pmu.assert_health(UNPROVEN);
     assert_eq!(log.take_with("devicetree"), [""; 0]);
+
+    // The line must be freed before its controller's driver goes.
+    drop(block);
+    kernel::unload(pmu.module()).unwrap();
 }
 
 /// The devices whose `compatible` is that of `device`, or of another model of CCI.
