@@ -168,9 +168,8 @@ pub const ZYNQ7000: Board = Board {
     dtb: Some("xilinx/zynq-zc702"),
     console: "ttyPS0",
     serial: 1,
-    // When instructions are counted, QEMU's triple timer waits for ever at its first wrap. And
-    // a GIC for one CPU delivers no IPI, unless the kernel knows that there can be no other.
-    options: "initcall_blacklist=ttc_timer_driver_init nr_cpus=1",
+    // When instructions are counted, QEMU's triple timer waits for ever at its first wrap.
+    options: "initcall_blacklist=ttc_timer_driver_init",
     control: 0x4000_0000,
     blocks: &[block(Part::L2c310, 0xf8f0_2000, &[2])],
     ..VEXPRESS_A9_STOCK

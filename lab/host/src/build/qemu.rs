@@ -48,6 +48,12 @@ const EDITS: &[(&str, &str, &str)] = &[
         "(idxmap >> mmu_idx) & 1",
         "((idxmap & cpu->neg.tlb.c.dirty) >> mmu_idx) & 1",
     ),
+    // The Zynq boots with one CPU only. A GIC for one drops the IPIs of a kernel that expects two.
+    (
+        "hw/arm/xilinx_zynq.c",
+        "\"num-cpu\", smp_cpus",
+        "\"num-cpu\", 2",
+    ),
 ];
 
 impl Lab {

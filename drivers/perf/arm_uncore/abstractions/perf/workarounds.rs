@@ -256,12 +256,11 @@ impl RawPmu {
         let (task, context) = (ptr::null_mut(), self.get().cast());
         // SAFETY: `attr` is valid, and the context pointer is only ever compared.
         from_err_ptr(unsafe {
-            let handler = Some(never_called as _);
             bindings::perf_event_create_kernel_counter(
                 &mut attr,
                 cpu.into(),
                 task,
-                handler,
+                Some(never_called),
                 context,
             )
         })
