@@ -118,9 +118,11 @@ int arm_uncore_irq_set_cpu(unsigned int irq, unsigned int cpu)
 	return irq_set_affinity(irq, cpumask_of(cpu));
 }
 
-bool arm_uncore_irq_is_per_cpu(unsigned int irq)
+bool arm_uncore_irq_is_plain(unsigned int irq)
 {
-	return irqd_is_per_cpu(irq_get_irq_data(irq));
+	struct irq_data *data = irq_get_irq_data(irq);
+
+	return data && !irqd_is_per_cpu(data) && !data->chip->irq_bus_lock;
 }
 
 void arm_uncore_sysfs_attr_init(struct attribute *attr)

@@ -36,7 +36,7 @@ void arm_uncore_kick_all_cpus_sync(void);
 int arm_uncore_cpu_pm_register_notifier(struct notifier_block *nb);
 int arm_uncore_cpu_pm_unregister_notifier(struct notifier_block *nb);
 int arm_uncore_irq_set_cpu(unsigned int irq, unsigned int cpu);
-bool arm_uncore_irq_is_per_cpu(unsigned int irq);
+bool arm_uncore_irq_is_plain(unsigned int irq);
 void arm_uncore_sysfs_attr_init(struct attribute *attr);
 bool arm_uncore_ratelimit(void);
 struct device_node *arm_uncore_of_node_get(struct device_node *node);

@@ -81,7 +81,7 @@ impl irq::Handler for Hook {
             Verdict::Handled => return IrqReturn::Handled,
             Verdict::NotOurs => {}
             Verdict::Release => {
-                // SAFETY: The line is ours while its handler runs.
+                // SAFETY: The line is ours while its handler runs, and its chip has no bus lock.
                 unsafe { bindings::disable_irq_nosync(self.0.number) };
                 // This fails only if the release is queued already.
                 let _ = workqueue::system_dfl().enqueue(self.0.clone());
@@ -108,9 +108,9 @@ impl Registration {
         let request = <&platform::Device<_>>::try_from(device)?.optional_irq_by_index(index)?;
         let number = request.irq();
 
-        // Requesting a per-CPU line is a kernel warning.
-        // SAFETY: The number was just mapped.
-        if unsafe { bindings::arm_uncore_irq_is_per_cpu(number) } {
+        // Requesting a per-CPU line is a kernel warning, and disabling one on a slow bus can sleep.
+        // SAFETY: The helper takes any number, and the device's lines stay while it is bound.
+        if !unsafe { bindings::arm_uncore_irq_is_plain(number) } {
             return Err(EINVAL);
         }
 

@@ -49,6 +49,8 @@ struct Inner {
     cpu: Option<CpuId>,
     /// The CPU to start on, if it turns out to be online.
     preferred: Option<CpuId>,
+    /// Whether the PMU is on its way out.
+    closed: bool,
     events: Origins,
     session: KBox<dyn Session>,
 }
@@ -69,6 +71,7 @@ impl Owner {
         let inner = Inner {
             cpu: None,
             preferred,
+            closed: false,
             events: Origins::new(),
             session,
         };
@@ -84,8 +87,8 @@ impl Owner {
     }
 
     /// Refuses new events from now on.
-    pub(super) fn resign(&self) {
-        self.inner.lock().cpu = None;
+    pub(super) fn refuse_more(&self) {
+        self.inner.lock().closed = true;
     }
 
     /// Sends a new event to the owner. The first one begins the session.
@@ -101,7 +104,7 @@ impl Owner {
         origin: Origin,
     ) -> Result {
         let mut inner = self.inner.lock();
-        let owner = inner.cpu.ok_or(ENODEV)?;
+        let owner = inner.cpu.filter(|_| !inner.closed).ok_or(ENODEV)?;
         let is_first = inner.events.is_empty();
         inner.preferred = None;
 

@@ -60,35 +60,32 @@ pub struct Setup<'a> {
     pub session: KBox<dyn Session>,
 }
 
+/// A PMU, registered for as long as this exists.
+///
+/// Dropping it waits until every event is closed. Until then the module cannot be unloaded.
+///
 /// # Invariants
 ///
 /// `pmu` is registered, with `_name` and `_groups`. Its owner keeps its parent.
-struct Registered<T: Operations> {
+pub struct Registration<T: Operations> {
     pmu: Arc<Pmu<T>>,
+    hotplug: Option<Pin<KBox<hotplug::Registration>>>,
     _name: CString,
     _groups: sysfs::Groups,
 }
 
-impl<T: Operations> Drop for Registered<T> {
+impl<T: Operations> Drop for Registration<T> {
     fn drop(&mut self) {
-        self.pmu.owner.resign();
+        self.pmu.owner.refuse_more();
+        // SAFETY: By the type invariant it is registered.
+        unsafe { self.pmu.raw.wait_until_unused() };
 
-        // SAFETY: By the type invariant it is registered, and it now takes no new event.
-        // Unregistering fails only for a PMU with `event_unmapped`, and removes the files.
-        unsafe {
-            self.pmu.raw.wait_until_unused();
-            bindings::perf_pmu_unregister(self.pmu.raw.get());
-        }
+        // The last events still had to follow their owner.
+        self.hotplug = None;
+        // SAFETY: It is registered, unused, and takes no new event. Unregistering fails only for a
+        // PMU with `event_unmapped`, and removes the files.
+        unsafe { bindings::perf_pmu_unregister(self.pmu.raw.get()) };
     }
-}
-
-/// A PMU, registered for as long as this exists.
-///
-/// Dropping it waits until every event is closed. Until then the module cannot be unloaded.
-pub struct Registration<T: Operations> {
-    // Dropped first, so that no CPU which comes online takes the place of the owner that resigned.
-    _hotplug: Pin<KBox<hotplug::Registration>>,
-    _registered: Registered<T>,
 }
 
 impl<T: Operations> Registration<T> {
@@ -118,20 +115,18 @@ impl<T: Operations> Registration<T> {
         let hotplug = hotplug::Registration::new(c"perf/uncore:online", pmu.clone());
         let hotplug = KBox::pin_init(hotplug, GFP_KERNEL)?;
 
-        // SAFETY: `Registered` keeps the PMU, its name, its parent and its files until it has
+        // SAFETY: The result keeps the PMU, its name, its parent and its files until it has
         // unregistered it.
         to_result(unsafe {
             bindings::perf_pmu_register(pmu.raw.get(), setup.name.as_char_ptr(), -1)
         })?;
 
+        // INVARIANT: It was just registered.
         Ok(Self {
-            _hotplug: hotplug,
-            // INVARIANT: It was just registered.
-            _registered: Registered {
-                pmu,
-                _name: setup.name,
-                _groups: groups,
-            },
+            pmu,
+            hotplug: Some(hotplug),
+            _name: setup.name,
+            _groups: groups,
         })
     }
 }
