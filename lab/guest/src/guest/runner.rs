@@ -109,6 +109,12 @@ fn run_test(lab: &Lab, test: &Test, reload: bool) -> bool {
         (test.run)(lab);
     });
     caches::stop();
+    if !passed {
+        // What it left running would hold events open, and fail the tests after it too.
+        // SAFETY: It takes no pointer. Linux spares init and the caller.
+        unsafe { libc::kill(-1, libc::SIGKILL) };
+        super::sleep_ms(100);
+    }
     // Mainline's drivers are known to break rules, and are not on trial.
     for pmu in lab.pmus().filter(|_| lab.drivers != Drivers::Mainline) {
         if let Some(violation) = pmu.model.violation() {

@@ -19,12 +19,12 @@ use crate::engine::{
 impl<H: Boxed> Bank<H> {
     /// Gives counters to an event that has none, or has just been removed. Returns whether it fits.
     ///
-    /// If nothing is counting, the event starts at the next [`Self::commit`], and otherwise now.
+    /// If nothing is counting, the event starts at the next [`Self::commit`] or refusal, and
+    /// otherwise now.
     #[inline]
     pub fn add(&mut self, tally: &mut Tally) -> bool {
         let Some(claim) = self.schedule.claim(&tally.demand) else {
-            // perf gives up at the first event that does not fit, and lets it have a turn later.
-            self.multiplexing = !tally.pinned;
+            self.refuse(tally);
             return false;
         };
 
@@ -50,6 +50,18 @@ impl<H: Boxed> Bank<H> {
         tally.mark = self.total(claim.plus).wrapping_sub(minus);
         tally.since = self.commits;
         true
+    }
+
+    /// perf gives up at the first event that does not fit, and lets it have a turn later.
+    #[cold]
+    fn refuse(&mut self, tally: &Tally) {
+        self.multiplexing = !tally.pinned;
+
+        // It walks past all the rest before the commit, on the time of those that did fit.
+        if self.multiplexing && self.live.is_empty() {
+            self.trust_registers();
+            self.follow(self.schedule.wanted);
+        }
     }
 
     /// Takes away the counters of an event that was added, and returns what it has gained.
