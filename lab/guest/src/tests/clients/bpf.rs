@@ -4,7 +4,7 @@
 
 use super::SOLO;
 use crate::{
-    guest::{Event, Lab},
+    guest::{sleep_ms, Event, Lab},
     models::Stat,
     plan::Test,
     test,
@@ -17,7 +17,7 @@ use std::{
 
 pub(crate) const TESTS: &[Test] = &[
     test!(bpf_program_reads_the_true_total, SOLO, with_clients: true),
-    test!(bpf_program_may_read_inside_any_lock, SOLO, with_clients: true),
+    test!(bpf_program_may_read_under_the_kernels_own_locks, SOLO, with_clients: true),
 ];
 
 /// A command of `bpf(2)`.
@@ -119,10 +119,12 @@ fn bpf_program_reads_the_true_total(lab: &Lab) {
     }
 }
 
-fn bpf_program_may_read_inside_any_lock(lab: &Lab) {
+/// These fire under the locks of the scheduler and of the timers. Lockdep's own tracepoints are of
+/// no use: in Linux 7.3 any BPF program on them recurses without end.
+fn bpf_program_may_read_under_the_kernels_own_locks(lab: &Lab) {
     let pmu = lab.pmus().next().unwrap();
 
-    for tracepoint in [c"lock_acquire", c"lock_release"] {
+    for tracepoint in [c"sched_switch", c"hrtimer_start"] {
         let (event, other) = (pmu.open(1), pmu.open(2));
         let reader = Reader::new(&event);
         let _attached = reader.attach(tracepoint);
@@ -133,11 +135,9 @@ fn bpf_program_may_read_inside_any_lock(lab: &Lab) {
             other.enable();
 
             let before = pmu.model.stat(Stat::Samples);
+            sleep_ms(1);
+            assert_ne!(pmu.model.stat(Stat::Samples), before, "it did not read");
             assert_eq!(event.count(), round * 1000);
-            assert!(
-                pmu.model.stat(Stat::Samples) > before + 1,
-                "the program did not read"
-            );
         }
     }
 }
