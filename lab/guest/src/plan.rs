@@ -135,7 +135,7 @@ pub struct Test {
     pub with_uncore: bool,
     /// Whether it needs tracepoints, BPF or cgroups, which only the `lockdep` kernel has.
     pub with_clients: bool,
-    /// Whether its figures take the kernel's own work to be slight, as a debug kernel's is not.
+    /// Whether it is about user space, and a debug kernel's own work would blur or slow it.
     pub lean_kernel: bool,
 }
 

@@ -35,7 +35,7 @@ fn assert_exact_across_switches(pmu: &Pmu) {
 
 fn cgroup_events_are_refused_and_disturb_nothing(lab: &Lab) {
     let pmu = lab.pmus().next().unwrap();
-    let dir = format!("{}/test", mount("cgroup2"));
+    let dir = format!("{}/test", mount("cgroup"));
     fs::create_dir(&dir).unwrap();
     kernel::write(format!("{dir}/cgroup.procs"), process::id());
     let cgroup = File::open(&dir).unwrap();

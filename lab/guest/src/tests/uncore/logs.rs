@@ -9,7 +9,9 @@ use super::{
     traffic::{self, assert_near},
 };
 use crate::guest::{
-    fact, kernel, sleep_ms,
+    fact,
+    kernel::{self, Override},
+    sleep_ms,
     uncore::{self, command, figure, finish, items, parse, shell},
     Lab,
 };
@@ -132,6 +134,8 @@ pub(super) fn uncore_top_gives_prometheus_every_figure(lab: &Lab) {
 pub(super) fn uncore_top_logs_in_constant_memory(lab: &Lab) {
     let hours = env::var("log_hours").map_or(1, |hours| hours.parse().unwrap());
     traffic::offer(lab);
+    // The kernel's changes of turn would be nearly all of the emulator's work.
+    let _long_turns = Override::new(lab.l2c().path("perf_event_mux_interval_ms"), 1000);
     let logs = "--json --trace /dev/null --prometheus /tmp/day.prom";
     let mut top = command(&format!("top -i 10 {logs} l2c_read_miss_rate l2c_reads"));
     let mut top = top.stdout(Stdio::piped()).spawn().unwrap();
