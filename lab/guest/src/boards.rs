@@ -279,6 +279,8 @@ pub const ZYNQMP: Board = Board {
     dtb: Some("xilinx/zynqmp-zcu102-rev1.0"),
     overlays: &["lab/guest/overlays/zynqmp.dtso", "dts/zynqmp-cci-pmu.dtso"],
     console: "ttyPS0",
+    // A GIC for one CPU drops the IPIs of a kernel that expects more.
+    options: "nr_cpus=1",
     control: 0xa000_0000,
     blocks: &[block(Part::Cci400R1, 0xfd6e_0000, &[123; 5])],
     ..VIRT

@@ -135,7 +135,7 @@ pub struct Test {
     pub with_uncore: bool,
     /// Whether it needs tracepoints, BPF or cgroups, which only the `lockdep` kernel has.
     pub with_clients: bool,
-    /// Whether it is about user space, and a debug kernel's own work would blur or slow it.
+    /// Whether it is about user space, and the `lockdep` kernel's own work would blur or slow it.
     pub lean_kernel: bool,
 }
 

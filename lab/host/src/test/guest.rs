@@ -40,12 +40,11 @@ fn full_name(flavour: &Flavour, group: &str, test: &str) -> String {
 /// Only the default kernel has a twin with mainline's drivers to be compared with.
 pub(crate) fn boots(flavour: &Flavour, wanted: impl Fn(&str) -> bool) -> Vec<Boot> {
     let is_built_in = matches!(flavour.drivers, kernel::Drivers::InTree { .. });
-    let is_debug = [kernel::LOCKDEP.name, kernel::KASAN.name].contains(&flavour.name);
     let mut boots = plan::boots(|test, board| {
         board.arch == flavour.arch
             && !(test.modular && is_built_in)
             && (!test.with_clients || flavour.fragments.contains(&"clients"))
-            && !(test.lean_kernel && is_debug)
+            && !(test.lean_kernel && flavour.name == kernel::LOCKDEP.name)
             && !bench::is_case(test)
             && wanted(&full_name(flavour, board.name, test.name))
     });

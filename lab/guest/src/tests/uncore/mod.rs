@@ -111,6 +111,5 @@ pub(super) const TESTS: &[Test] = tests![
     (uncore_doctor_names_a_cache_that_is_off, [VEXPRESS_A9], modular: true),
     (uncore_doctor_names_lost_events, [VEXPRESS_A9], modular: true),
     (uncore_doctor_blames_nothing_on_counters_in_use, [VEXPRESS_A9], modular: true),
-    (uncore_manual_commands_run_as_shown, [REALVIEW, VEXPRESS_A9, CCI400_R0, IMX6, ZYNQ7000], modular: true, lean_kernel: true),
-    (uncore_manual_commands_run_as_shown, [ZYNQMP, RK3399_CCI], modular: true),
+    (uncore_manual_commands_run_as_shown, [REALVIEW, VEXPRESS_A9, CCI400_R0, IMX6, ZYNQ7000, ZYNQMP, RK3399_CCI], modular: true, lean_kernel: true),
 ];
