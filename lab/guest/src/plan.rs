@@ -135,8 +135,6 @@ pub struct Test {
     pub with_uncore: bool,
     /// Whether it needs tracepoints, BPF or cgroups, which only the `lockdep` kernel has.
     pub with_clients: bool,
-    /// Whether it is about user space, and the `lockdep` kernel's own work would blur or slow it.
-    pub lean_kernel: bool,
 }
 
 /// Makes a [`Test`] of a function and its boards: our drivers, `-icount`, synthetic traffic and
@@ -169,7 +167,6 @@ impl Test {
             own_boot: false,
             with_uncore: false,
             with_clients: false,
-            lean_kernel: false,
             modular: false,
         }
     }

@@ -44,9 +44,7 @@ pub(crate) const QUICK: &[Check] = checks![
 
 /// The longest come first, so that no core idles at the end.
 pub(crate) const MATRIX: &[Check] = checks![
-    builds::gcc_uniprocessor_modversions_modules_load_and_count,
     bindings::overlays_add_no_dtbs_check_warning,
-    builds::installed_modules_load_and_count,
     kconfig::each_fragment_takes_effect_on_its_defconfig,
     realview::realview_fragment_turns_off_every_bus_master,
     kconfig::kconfig_never_allows_both_drivers_of_a_block,
@@ -59,6 +57,8 @@ pub(crate) const MATRIX: &[Check] = checks![
 pub(crate) const RELEASE: &[Check] = checks![
     realview::realview_pages_kernel_maps_no_dma_and_counts,
     builds::oldest_rust_builds_32_bit_modules_that_count,
+    builds::gcc_uniprocessor_modversions_modules_load_and_count,
+    builds::installed_modules_load_and_count,
     debian::debians_image_counts_exactly_with_the_package,
     series::series_builds_after_each_patch,
     bindings::other_arm64_boards_gain_no_dtbs_check_warning,

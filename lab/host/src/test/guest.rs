@@ -23,7 +23,7 @@ use std::{
 };
 use suite::{
     bench, boards,
-    plan::{self, Board, Boot, Clock, Drivers, Test},
+    plan::{self, Board, Boot, Clock, Drivers, Test, Traffic},
     protocol::{missing_facts, Job},
 };
 
@@ -35,6 +35,12 @@ fn full_name(flavour: &Flavour, group: &str, test: &str) -> String {
     }
 }
 
+/// The `lockdep` kernel's own work would blur or slow such a test. The doctor is no such thing: it
+/// takes the drivers through their faults.
+fn is_about_user_space(test: &Test) -> bool {
+    test.traffic == Traffic::Programs || test.with_uncore && !test.name.contains("doctor")
+}
+
 /// The boots of the `wanted` tests that `flavour` can run.
 ///
 /// Only the default kernel has a twin with mainline's drivers to be compared with.
@@ -44,7 +50,7 @@ pub(crate) fn boots(flavour: &Flavour, wanted: impl Fn(&str) -> bool) -> Vec<Boo
         board.arch == flavour.arch
             && !(test.modular && is_built_in)
             && (!test.with_clients || flavour.fragments.contains(&"clients"))
-            && !(test.lean_kernel && flavour.name == kernel::LOCKDEP.name)
+            && !(is_about_user_space(test) && flavour.name == kernel::LOCKDEP.name)
             && !bench::is_case(test)
             && wanted(&full_name(flavour, board.name, test.name))
     });

@@ -19,7 +19,7 @@ use checks::Check;
 pub(crate) use tally::Tally;
 
 /// The kernels of `make test-matrix`.
-const MATRIX: &[&Flavour] = &[&kernel::LOCKDEP, &kernel::KASAN, &kernel::BUILTIN];
+const MATRIX: &[&Flavour] = &[&kernel::LOCKDEP, &kernel::KASAN];
 
 /// Runs the tests whose names hold `filter`, on one kernel. Returns whether all passed.
 pub(crate) fn quick(lab: &Lab, flavour: &'static Flavour, filter: &str) -> bool {
@@ -31,9 +31,9 @@ pub(crate) fn matrix(lab: &Lab, filter: &str) -> bool {
     run(lab, MATRIX, checks::MATRIX, false, filter)
 }
 
-/// The checks that are too slow for every change, or need Debian 13.
+/// The tests with the drivers built in, and the checks that are too slow for every change.
 pub(crate) fn release(lab: &Lab, filter: &str) -> bool {
-    run(lab, &[], checks::RELEASE, false, filter)
+    run(lab, &[&kernel::BUILTIN], checks::RELEASE, false, filter)
 }
 
 fn run(
