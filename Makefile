@@ -36,7 +36,7 @@ test: setup ## Run the host, KUnit and perf tests (T=part of a name, KERNEL=)
 	@$(LAB) test
 
 test-matrix: MORE_PACKAGES += gcc-aarch64-linux-gnu libdw-dev libssl-dev python3-dev
-test-matrix: setup ## Run the tests on the debug kernels, and more build checks (T=)
+test-matrix: setup ## Run the slow tests, and the tests on the debug kernels (T=)
 	@$(LAB) test-matrix
 
 test-release: setup ## Run the slow checks that come before a release (T=)

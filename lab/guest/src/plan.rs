@@ -135,6 +135,8 @@ pub struct Test {
     pub with_uncore: bool,
     /// Whether it needs tracepoints, BPF or cgroups, which only the `lockdep` kernel has.
     pub with_clients: bool,
+    /// Whether `make test` leaves it to the matrix, unless it is asked for by name.
+    pub slow: bool,
 }
 
 /// Makes a [`Test`] of a function and its boards: our drivers, `-icount`, synthetic traffic and
@@ -167,6 +169,7 @@ impl Test {
             own_boot: false,
             with_uncore: false,
             with_clients: false,
+            slow: false,
             modular: false,
         }
     }

@@ -110,8 +110,9 @@ fn llc_misses_do_not_pay_for_lost_lookups(lab: &Lab) {
 fn llc_misses_gain_nothing_from_taking_turns(lab: &Lab) {
     const IRREQ: u64 = 0x8;
     let l2c = lab.l2c();
+    // At any lower rate, a hit need not come in the same nanosecond as its lookup.
     for config in [LOADS.hits, LOADS.lookups] {
-        l2c.model.set_rate(config, 200_000_000);
+        l2c.model.set_rate(config, 1_000_000_000);
     }
 
     for pinned in [false, true] {

@@ -35,8 +35,6 @@ pub(crate) const QUICK: &[Check] = checks![
     refusals::unfit_tools_get_one_line_with_the_cure,
     refusals::earlier_series_is_refused_and_a_later_one_tried,
     overlays::each_overlay_changes_each_of_its_boards,
-    overlays::every_rk3399_and_zynqmp_board_gains_its_cci,
-    overlays::arm64_overlays_fit_stock_dtbs_of_their_soc_alone,
     overlays::odroid_xu3_pmu_translates_whole,
     overlays::lab_cci_node_is_the_odroid_xu3s,
     overlays::cci_overlay_fits_stock_dtbs_and_enables_no_cci,
@@ -52,6 +50,8 @@ pub(crate) const MATRIX: &[Check] = checks![
     release::modules_from_a_clone_load_and_count,
     builds::arm64_modules_load_under_kaslr,
     series::series_gives_the_installed_tree,
+    overlays::every_rk3399_and_zynqmp_board_gains_its_cci,
+    overlays::arm64_overlays_fit_stock_dtbs_of_their_soc_alone,
 ];
 
 pub(crate) const RELEASE: &[Check] = checks![

@@ -18,10 +18,6 @@ use std::{
 
 pub(crate) const QUICK: &[Check] = &[
     Check {
-        name: "run_misses_agree_with_qemus_cache_plugin",
-        run: second_opinion::check,
-    },
-    Check {
         name: "run_passes_commands_files_and_output_untouched",
         run: everything_passes_untouched,
     },
@@ -38,6 +34,11 @@ pub(crate) const QUICK: &[Check] = &[
         run: mistakes_are_one_line,
     },
 ];
+
+pub(crate) const MATRIX: &[Check] = &[Check {
+    name: "run_misses_agree_with_qemus_cache_plugin",
+    run: second_opinion::check,
+}];
 
 /// `make run` with `variables`, such as `CMD=true`, whatever its status.
 pub(crate) fn make_run(lab: &Lab, variables: &[&str]) -> Result<Output> {

@@ -16,6 +16,7 @@ pub(super) const QUICK: &[&[Check]] = &[crate::session::checks::QUICK, crate::bo
 /// Part of `make test-matrix`.
 pub(super) const MATRIX: &[&[Check]] = &[
     crate::boards::MATRIX,
+    crate::session::checks::MATRIX,
     crate::readme::MATRIX,
     crate::uncore::MATRIX,
 ];

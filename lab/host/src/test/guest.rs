@@ -44,7 +44,7 @@ fn is_about_user_space(test: &Test) -> bool {
 /// The boots of the `wanted` tests that `flavour` can run.
 ///
 /// Only the default kernel has a twin with mainline's drivers to be compared with.
-pub(crate) fn boots(flavour: &Flavour, wanted: impl Fn(&str) -> bool) -> Vec<Boot> {
+pub(crate) fn boots(flavour: &Flavour, wanted: impl Fn(&Test, &str) -> bool) -> Vec<Boot> {
     let is_built_in = matches!(flavour.drivers, kernel::Drivers::InTree { .. });
     let mut boots = plan::boots(|test, board| {
         board.arch == flavour.arch
@@ -52,7 +52,7 @@ pub(crate) fn boots(flavour: &Flavour, wanted: impl Fn(&str) -> bool) -> Vec<Boo
             && (!test.with_clients || flavour.fragments.contains(&"clients"))
             && !(is_about_user_space(test) && flavour.name == kernel::LOCKDEP.name)
             && !bench::is_case(test)
-            && wanted(&full_name(flavour, board.name, test.name))
+            && wanted(test, &full_name(flavour, board.name, test.name))
     });
     boots.retain(|boot| flavour.name == DEFAULT.name || boot.drivers == flavour.drivers.kind());
     boots.sort_by_key(|boot| Reverse(boot.tests.len()));

@@ -16,10 +16,11 @@ use crate::{
 };
 use anyhow::anyhow;
 use checks::Check;
+use suite::plan::Test;
 pub(crate) use tally::Tally;
 
-/// The kernels of `make test-matrix`.
-const MATRIX: &[&Flavour] = &[&kernel::LOCKDEP, &kernel::KASAN];
+/// The kernels of `make test-matrix`. The default one runs only what `make test` leaves out.
+const MATRIX: &[&Flavour] = &[&kernel::DEFAULT, &kernel::LOCKDEP, &kernel::KASAN];
 
 /// Runs the tests whose names hold `filter`, on one kernel. Returns whether all passed.
 pub(crate) fn quick(lab: &Lab, flavour: &'static Flavour, filter: &str) -> bool {
@@ -40,7 +41,7 @@ fn run(
     lab: &Lab,
     flavours: &[&'static Flavour],
     checks: &[&[Check]],
-    with_host: bool,
+    is_quick: bool,
     filter: &str,
 ) -> bool {
     let wanted = |name: &str| name.contains(filter);
@@ -49,16 +50,23 @@ fn run(
         .map(|check| (format!("check/{}", check.name), check.run))
         .filter(|(name, _)| wanted(name))
         .collect();
-    let boots: Vec<_> = flavours.iter().map(|f| guest::boots(f, wanted)).collect();
+    let is_default = |flavour: &Flavour| flavour.name == kernel::DEFAULT.name;
+    let is_in_tier = |flavour, test: &Test| match is_quick {
+        true => !(test.slow && filter.is_empty()),
+        false => test.slow || !is_default(flavour),
+    };
+    let boots_of = |&f| guest::boots(f, |test, name| is_in_tier(f, test) && wanted(name));
+    let boots: Vec<_> = flavours.iter().map(boots_of).collect();
 
     // Cargo's and KUnit's tests have to be built to learn their names, so a filter that matches
     // something else leaves them out.
     let unmatched = checks.is_empty() && boots.iter().all(Vec::is_empty);
     let host_filter = filter.strip_prefix("host/");
-    let with_host = with_host && (filter.is_empty() || unmatched && !filter.contains("kunit/"));
+    let with_host = is_quick && (filter.is_empty() || unmatched && !filter.contains("kunit/"));
     let with_kunit = |flavour: &Flavour| {
         let whole = wanted(&format!("{}/", flavour.name)) && filter.ends_with('/');
         matches!(flavour.drivers, Drivers::Modules)
+            && (is_quick || !is_default(flavour))
             && (filter.is_empty() || whole || unmatched && host_filter.is_none())
     };
 
