@@ -42,7 +42,19 @@ const STREAMING: [&str; 4] = [
 ];
 
 /// The code that may call them. None of it drives a device, and it maps only when a driver asks.
-const LIBRARIES: &[&str] = &["kernel/dma/"];
+const LIBRARIES: &[&str] = &[
+    "block/blk-mq-dma.o",
+    "drivers/iommu/iommu-pages.o",
+    "drivers/scsi/scsi_lib_dma.o",
+    // For a controller with `can_dma`, which the PL022 lacks.
+    "drivers/spi/spi.o",
+    // For a controller with `HCD_DMA`, which the ISP1760 lacks.
+    "drivers/usb/core/",
+    "kernel/dma/",
+    "net/core/tso.o",
+    "rust/",
+    "sound/core/memalloc.o",
+];
 
 pub(super) fn realview_fragment_turns_off_every_bus_master(lab: &Lab) -> Result<()> {
     let build = Build::installed(lab, "kconfig", ARM)?;

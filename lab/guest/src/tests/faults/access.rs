@@ -69,7 +69,7 @@ fn unprivileged_user_needs_paranoid_0(lab: &Lab) {
 }
 
 fn cap_perfmon_is_enough(lab: &Lab) {
-    assert_eq!(kernel::read(PARANOID), "2");
+    kernel::write(PARANOID, 2);
     for pmu in lab.pmus() {
         assert_eq!(as_user(1 << CAP_PERFMON, || count_a_burst(&pmu)), Ok(1000));
     }
