@@ -117,7 +117,9 @@ pub(super) fn realview_pages_kernel_maps_no_dma_and_counts(lab: &Lab) -> Result<
 
 pub(super) fn pb11mpcore_starts_its_cpus_only_with_the_install(lab: &Lab) -> Result<()> {
     let script = "echo online: $(cat /sys/devices/system/cpu/online).; grep Hardware /proc/cpuinfo";
-    let boot = |flavour| console_of(lab, flavour, &EB_AS_PB11MP, "", script, |_, _| Ok(()));
-    boot(&DEFAULT)?.expect(&["No syscon match", "online: 0."])?;
-    boot(&PAGES_KERNEL)?.expect(&["online: 0-3.", "ARM RealView Machine"])
+    let boot =
+        |flavour, options| console_of(lab, flavour, &EB_AS_PB11MP, options, script, |_, _| Ok(()));
+    // It would spin for a second on each of the others, which takes minutes to emulate.
+    boot(&DEFAULT, "maxcpus=1")?.expect(&["No syscon match"])?;
+    boot(&PAGES_KERNEL, "")?.expect(&["online: 0-3.", "ARM RealView Machine"])
 }
