@@ -79,7 +79,8 @@ impl Listed {
         if let Some(specifier) = self.specifier(line) {
             dev_warn!(
                 device,
-                "{before}interrupt {} {specifier}{after}; check the devicetree. Counts stay right\n",
+                "{before}interrupt {} {specifier}{after}; check the devicetree. \
+                 Counts stay right\n",
                 line.0
             );
         }

@@ -34,7 +34,7 @@ impl<H: Boxed> Bank<H> {
         }
     }
 
-    /// Makes `wanted`, if any, the counters that count. If none did, they start at the same instant.
+    /// Makes `wanted`, if any, the counters that count. If none did, they start together.
     #[inline]
     pub(super) fn follow(&mut self, wanted: CounterSet) {
         let runs = !self.live.is_empty();
