@@ -58,7 +58,9 @@ pub(super) fn kconfig_never_allows_both_drivers_of_a_block(lab: &Lab) -> Result<
 
 pub(super) fn fragments_undo_thumb2_and_the_arm1136_r0(lab: &Lab) -> Result<()> {
     const THUMB2: &[&str] = &["CONFIG_THUMB2_KERNEL=y"];
-    const NO_SMP: &[&str] = &["# CONFIG_SMP is not set", "CONFIG_CPU_V6=y"];
+    // The defconfigs ask for these SoCs, and get them only without SMP.
+    const IMX31: &[&str] = &["# CONFIG_SMP is not set", "CONFIG_SOC_IMX31=y"];
+    const OMAP2: &[&str] = &["# CONFIG_SMP is not set", "CONFIG_ARCH_OMAP2=y"];
     let build = Build::installed(lab, "kconfig", ARM)?;
     for (defconfig, settings, fragment, cause) in [
         ("sunxi_defconfig", THUMB2, "cci", "CONFIG_THUMB2_KERNEL"),
@@ -74,8 +76,8 @@ pub(super) fn fragments_undo_thumb2_and_the_arm1136_r0(lab: &Lab) -> Result<()> 
             "exynos542x",
             "CONFIG_THUMB2_KERNEL",
         ),
-        ("imx_v6_v7_defconfig", NO_SMP, "l2c", "CONFIG_CPU_V6"),
-        ("omap2plus_defconfig", NO_SMP, "l2c", "CONFIG_CPU_V6"),
+        ("imx_v6_v7_defconfig", IMX31, "l2c", "CONFIG_CPU_V6"),
+        ("omap2plus_defconfig", OMAP2, "l2c", "CONFIG_CPU_V6"),
     ] {
         build.make(&[defconfig])?;
         build.alter(settings).context(defconfig)?;

@@ -73,7 +73,7 @@ pub(super) fn series_passes_checkpatch(lab: &Lab) -> Result<()> {
         let mut owners = cmd!(
             "scripts/get_maintainer.pl",
             "--no-git-fallback",
-            "--no-l",
+            "--no-rolestats",
             "--subsystem",
             patch
         );
