@@ -70,14 +70,8 @@ pub(super) fn series_passes_checkpatch(lab: &Lab) -> Result<()> {
     output(checkpatch.args(&patches).current_dir(&source))?;
 
     for patch in patches {
-        let mut owners = cmd!(
-            "scripts/get_maintainer.pl",
-            "--no-git-fallback",
-            "--no-rolestats",
-            "--subsystem",
-            patch
-        );
-        let owners = output(owners.args(["--no-m", "--no-r"]).current_dir(&source))?;
+        let mut owners = cmd!("scripts/get_maintainer.pl", "--no-email", "--subsystem");
+        let owners = output(owners.arg(&patch).current_dir(&source))?;
         let is_owned = owners.lines().any(|line| line != "THE REST");
         ensure!(is_owned, "nobody maintains {}", patch.display());
     }
