@@ -30,17 +30,20 @@ pub struct Event {
     pub name: &'static str,
     /// What one count stands for.
     pub unit: Unit,
-    /// What it counts.
+    /// What it counts. Only perf's JSON and the manual say so, and a kernel is spared the text.
+    #[cfg(not(CONFIG_RUST))]
     pub description: &'static str,
 }
 
 impl Event {
     /// Creates a row.
+    #[cfg_attr(CONFIG_RUST, expect(unused_variables))]
     pub const fn new(code: u16, name: &'static str, unit: Unit, description: &'static str) -> Self {
         Self {
             code,
             name,
             unit,
+            #[cfg(not(CONFIG_RUST))]
             description,
         }
     }
