@@ -32,6 +32,8 @@ uncore-users := $(uncore-users-y) $(uncore-users-m)
 RUSTFLAGS_$(uncore-lib)/arm_uncore.o := --emit=metadata=$(uncore-out)/libarm_uncore.rmeta
 # At -Os rustc would export instances of generics, whose names are too long for modpost.
 RUSTFLAGS_$(uncore-lib)/arm_uncore.o += -Zshare-generics=n
+# Most of the library runs once, at probe. Its hot paths are marked for inlining.
+RUSTFLAGS_$(uncore-lib)/arm_uncore.o += -Cllvm-args=--inline-threshold=50
 $(foreach user, $(uncore-users), $(eval RUSTFLAGS_$(user) := -L $(uncore-out) --extern arm_uncore))
 RUSTFLAGS_$(uncore-kunit) += $(if $(KBUILD_EXTMOD),--cfg arm_uncore_external)
 $(addprefix $(obj)/, $(uncore-users)): $(uncore-out)/arm_uncore.o

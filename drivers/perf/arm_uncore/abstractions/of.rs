@@ -117,21 +117,23 @@ impl Node {
     /// Returns the node's interrupts, without mapping them.
     pub fn interrupts(&self) -> impl Iterator<Item = Interrupt> + '_ {
         // With `#interrupt-cells = <0>` every index parses, so there has to be a limit.
-        (0..c_int::from(u8::MAX)).map_while(|index| {
-            let mut parsed = bindings::of_phandle_args::default();
+        (0..u8::MAX).map_while(|index| self.interrupt(index))
+    }
 
-            // SAFETY: By the type invariant the node is valid, and `parsed` is valid for writes.
-            if unsafe { bindings::of_irq_parse_one(self.raw(), index, &mut parsed) } != 0 {
-                return None;
-            }
+    fn interrupt(&self, index: u8) -> Option<Interrupt> {
+        let mut parsed = bindings::of_phandle_args::default();
 
-            let [first, second, third, ..] = parsed.args;
-            Some(Interrupt {
-                // SAFETY: On success, the controller comes with a reference.
-                controller: unsafe { Self::own(parsed.np) }?,
-                cells: [first, second, third],
-                length: parsed.args_count as usize,
-            })
+        // SAFETY: By the type invariant the node is valid, and `parsed` is valid for writes.
+        if unsafe { bindings::of_irq_parse_one(self.raw(), index.into(), &mut parsed) } != 0 {
+            return None;
+        }
+
+        let [first, second, third, ..] = parsed.args;
+        Some(Interrupt {
+            // SAFETY: On success, the controller comes with a reference.
+            controller: unsafe { Self::own(parsed.np) }?,
+            cells: [first, second, third],
+            length: parsed.args_count as usize,
         })
     }
 

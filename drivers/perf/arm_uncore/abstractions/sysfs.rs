@@ -29,12 +29,17 @@ type Show = dyn Fn(&mut dyn Write) -> fmt::Result + Send + Sync;
 struct File {
     #[pin]
     attribute: Opaque<bindings::device_attribute>,
+    folder: Option<&'static CStr>,
     show: KBox<Show>,
     _name: CString,
 }
 
 impl File {
-    fn new(name: CString, show: KBox<Show>) -> Result<Pin<KBox<Self>>> {
+    fn new(
+        folder: Option<&'static CStr>,
+        name: CString,
+        show: KBox<Show>,
+    ) -> Result<Pin<KBox<Self>>> {
         let mut attribute = bindings::device_attribute::default();
         attribute.attr.name = name.as_char_ptr();
         attribute.attr.mode = 0o444;
@@ -46,6 +51,7 @@ impl File {
         KBox::pin_init(
             pin_init!(Self {
                 attribute <- Opaque::new(attribute),
+                folder,
                 show,
                 _name: name,
             }),
@@ -73,14 +79,9 @@ impl File {
     }
 }
 
-struct Folder {
-    name: Option<&'static CStr>,
-    files: KVec<Pin<KBox<File>>>,
-}
-
 /// Files, each one line long, in the device's own folder or one below it.
 #[derive(Default)]
-pub struct Files(KVec<Folder>);
+pub struct Files(KVec<Pin<KBox<File>>>);
 
 // SAFETY: The attributes point only to their own names, and `Show` is `Send`.
 unsafe impl Send for Files {}
@@ -93,16 +94,20 @@ impl Files {
         name: fmt::Arguments<'_>,
         show: impl Fn(&mut dyn Write) -> fmt::Result + Send + Sync + 'static,
     ) -> Result {
-        let file = File::new(CString::try_from_fmt(name)?, KBox::new(show, GFP_KERNEL)?)?;
+        self.add_boxed(folder, name, KBox::new(show, GFP_KERNEL)?)
+    }
 
-        if let Some(folder) = self.0.iter_mut().find(|known| known.name == folder) {
-            return Ok(folder.files.push(file, GFP_KERNEL)?);
-        }
+    /// Not generic, so it is compiled only once.
+    #[inline(never)]
+    fn add_boxed(
+        &mut self,
+        folder: Option<&'static CStr>,
+        name: fmt::Arguments<'_>,
+        show: KBox<Show>,
+    ) -> Result {
+        let file = File::new(folder, CString::try_from_fmt(name)?, show)?;
 
-        let mut files = KVec::new();
-        files.push(file, GFP_KERNEL)?;
-        let name = folder;
-        Ok(self.0.push(Folder { name, files }, GFP_KERNEL)?)
+        Ok(self.0.push(file, GFP_KERNEL)?)
     }
 
     /// Adds a file that never changes.
@@ -116,18 +121,27 @@ impl Files {
 
         self.add(folder, name, move |out| out.write_fmt(fmt!("{}", &*text)))
     }
+
+    /// Returns each folder once.
+    fn folders(&self) -> impl Iterator<Item = Option<&'static CStr>> + '_ {
+        self.0.iter().enumerate().filter_map(|(index, file)| {
+            let mut earlier = self.0[..index].iter().rev();
+
+            (!earlier.any(|other| other.folder == file.folder)).then_some(file.folder)
+        })
+    }
 }
 
 /// [`Files`] in the form that the driver core takes.
 ///
 /// # Invariants
 ///
-/// `list` points to each of `_groups`, each of those to one of `_attributes`, and each entry of
-/// those to one of `_files`. `list` and each of `_attributes` end in a null pointer.
+/// `list` points to each of `_groups`, each of those to a run of `_attributes`, and each entry of
+/// those to one of `_files`. `list` and each run end in a null pointer.
 pub struct Groups {
     list: KVec<*const bindings::attribute_group>,
     _groups: KVec<bindings::attribute_group>,
-    _attributes: KVec<KVec<*mut bindings::attribute>>,
+    _attributes: KVec<*mut bindings::attribute>,
     _files: Files,
 }
 
@@ -137,29 +151,24 @@ unsafe impl Send for Groups {}
 impl Groups {
     /// Lays out `files`.
     pub fn new(files: Files) -> Result<Self> {
-        let mut groups = KVec::new();
-        let mut attributes = KVec::new();
+        let count = files.folders().count();
+        let mut list = KVec::from_elem(ptr::null(), count + 1, GFP_KERNEL)?;
+        let mut groups = KVec::from_elem(bindings::attribute_group::default(), count, GFP_KERNEL)?;
+        let mut attributes: KVec<*mut bindings::attribute> =
+            KVec::from_elem(ptr::null_mut(), files.0.len() + count, GFP_KERNEL)?;
 
-        for folder in &files.0 {
-            let mut entries = KVec::from_elem(ptr::null_mut(), folder.files.len() + 1, GFP_KERNEL)?;
-            for (entry, file) in entries.iter_mut().zip(&folder.files) {
-                // `attr` is the first field of a `device_attribute`.
-                *entry = file.attribute.get().cast();
-            }
-
-            let mut group = bindings::attribute_group {
-                name: folder.name.map_or(ptr::null(), CStr::as_char_ptr),
-                ..Default::default()
-            };
-            group.__bindgen_anon_2.attrs = entries.as_mut_ptr();
-
-            groups.push(group, GFP_KERNEL)?;
-            attributes.push(entries, GFP_KERNEL)?;
-        }
-
-        let mut list = KVec::from_elem(ptr::null(), groups.len() + 1, GFP_KERNEL)?;
-        for (entry, group) in list.iter_mut().zip(&groups) {
+        let mut next = 0;
+        for (folder, (entry, group)) in files.folders().zip(list.iter_mut().zip(&mut groups)) {
+            group.name = folder.map_or(ptr::null(), CStr::as_char_ptr);
+            group.__bindgen_anon_2.attrs = attributes.as_mut_ptr().wrapping_add(next);
             *entry = group;
+
+            for file in files.0.iter().filter(|file| file.folder == folder) {
+                // `attr` is the first field of a `device_attribute`.
+                attributes[next] = file.attribute.get().cast();
+                next += 1;
+            }
+            next += 1;
         }
 
         // INVARIANT: Moving a vector does not move its elements, and none is changed from now on.

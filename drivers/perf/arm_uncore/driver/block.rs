@@ -14,9 +14,11 @@ use crate::{
     },
     engine::{
         self,
+        CounterSet,
         Hardware,
         Layout,
         Line,
+        Losses,
         Model,
         Response, //
     }, //
@@ -50,7 +52,7 @@ use kernel::{
 /// How late a tick must be to count as overdue: well within the slack.
 const GRACE_MS: u32 = Layout::TICK_SLACK_MS / 2;
 
-pub(super) type Bank = engine::Bank<KBox<dyn Hardware>>;
+type Bank = engine::Bank<KBox<dyn Hardware>>;
 
 /// What the lock guards.
 pub(super) struct State {
@@ -135,10 +137,19 @@ impl Block {
                 state.bank.wiring.take_missed(),
             )
         })?;
+
+        if losses != Losses::default() || !missed.is_empty() {
+            self.report(losses, missed);
+        }
+        Ok(result)
+    }
+
+    #[cold]
+    fn report(&self, losses: Losses, missed: CounterSet) {
         let device = self.lease.device();
 
         for counter in missed {
-            if let Some(line) = self.with(|state| state.bank.wiring.line(counter))? {
+            if let Ok(Some(line)) = self.with(|state| state.bank.wiring.line(counter)) {
                 let number = counter.index();
                 self.listed.blame(
                     device,
@@ -161,7 +172,6 @@ impl Block {
                 counter.index()
             );
         }
-        Ok(result)
     }
 
     /// Returns the time from one tick to the next.

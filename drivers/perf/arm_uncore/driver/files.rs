@@ -3,16 +3,19 @@
 //! A PMU's files in sysfs.
 
 use super::block::{
-    Bank,
-    Block, //
+    Block,
+    State, //
 };
 use crate::{
     abstractions::sysfs::Files,
     engine::{
+        Counter,
         Health,
+        Line,
         Model, //
     }, //
 };
+use core::fmt::Write;
 use kernel::{
     fmt,
     prelude::*,
@@ -46,49 +49,62 @@ pub(super) fn add_events(files: &mut Files, model: &Model) -> Result {
     Ok(())
 }
 
+/// What a file in `health/` tells.
+#[derive(Clone, Copy)]
+enum Topic {
+    Interrupt(Counter),
+    Line(Counter),
+    Saturations,
+    Flag(usize),
+}
+
 /// Adds the files of `health/`.
 pub(super) fn add_health(files: &mut Files, block: &Arc<Block>) -> Result {
-    const HEALTH: Option<&CStr> = Some(c"health");
+    let mut add = |name: fmt::Arguments<'_>, topic| {
+        let block = block.clone();
+        files.add(Some(c"health"), name, move |out| show(&block, topic, out))
+    };
 
     for counter in block.layout.counters {
-        let (number, shown) = (counter.index(), block.clone());
-        files.add(HEALTH, fmt!("counter{number}_interrupt"), move |out| {
-            out.write_str(match look(&shown, |bank| bank.wiring.health(counter))? {
-                Health::Absent => "absent",
-                Health::Unproven => "unproven",
-                Health::Working => "working",
-                Health::NotWorking => "not working",
-            })
-        })?;
-
-        let shown = block.clone();
-        files.add(HEALTH, fmt!("counter{number}_line"), move |out| {
-            let line = look(&shown, |bank| bank.wiring.line(counter))?;
-            let specifier = line.and_then(|line| shown.listed.specifier(line));
-
-            specifier.map_or(Ok(()), |specifier| out.write_fmt(fmt!("{specifier}")))
-        })?;
+        let number = counter.index();
+        add(fmt!("counter{number}_interrupt"), Topic::Interrupt(counter))?;
+        add(fmt!("counter{number}_line"), Topic::Line(counter))?;
     }
+    add(fmt!("saturations"), Topic::Saturations)?;
 
-    let shown = block.clone();
-    files.add(HEALTH, fmt!("saturations"), move |out| {
-        write!(out, "{}", look(&shown, Bank::saturations)?)
-    })?;
-
-    for index in 0.. {
-        let flag = move |bank: &Bank| bank.hardware().flag(index);
-        let (Some((name, _)), shown) = (look(block, flag)?, block.clone()) else {
-            break;
-        };
-        files.add(HEALTH, fmt!("{name}"), move |out| {
-            let (_, set) = look(&shown, flag)?.ok_or(fmt::Error)?;
-            write!(out, "{}", u8::from(set))
-        })?;
+    let mut index = 0;
+    while let Some((name, _)) = block.with(|state| state.bank.hardware().flag(index))? {
+        add(fmt!("{name}"), Topic::Flag(index))?;
+        index += 1;
     }
-
     Ok(())
 }
 
-fn look<R>(block: &Block, f: impl FnOnce(&Bank) -> R) -> Result<R, fmt::Error> {
-    block.with(|state| f(&state.bank)).or(Err(fmt::Error))
+fn show(block: &Block, topic: Topic, out: &mut dyn Write) -> fmt::Result {
+    /// Taken under the lock, and written outside it.
+    enum Answer {
+        Health(Health),
+        Line(Option<Line>),
+        Number(Option<u32>),
+    }
+
+    let answer = block.with(|State { bank, .. }| match topic {
+        Topic::Interrupt(counter) => Answer::Health(bank.wiring.health(counter)),
+        Topic::Line(counter) => Answer::Line(bank.wiring.line(counter)),
+        Topic::Saturations => Answer::Number(Some(bank.saturations())),
+        Topic::Flag(index) => Answer::Number(bank.hardware().flag(index).map(|it| it.1.into())),
+    });
+
+    match answer.or(Err(fmt::Error))? {
+        Answer::Health(health) => out.write_str(match health {
+            Health::Absent => "absent",
+            Health::Unproven => "unproven",
+            Health::Working => "working",
+            Health::NotWorking => "not working",
+        }),
+        Answer::Line(line) => line
+            .and_then(|line| block.listed.specifier(line))
+            .map_or(Ok(()), |specifier| out.write_fmt(fmt!("{specifier}"))),
+        Answer::Number(number) => write!(out, "{}", number.ok_or(fmt::Error)?),
+    }
 }

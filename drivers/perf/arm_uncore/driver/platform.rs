@@ -103,22 +103,42 @@ impl Identity {
     }
 }
 
+/// [`Driver::probe`], with the type of its hardware hidden.
+type Probe<'a> = dyn Fn(&mut Files) -> Result<(KBox<dyn Hardware>, &'static Model)> + 'a;
+
 /// What is registered for a device.
-pub struct Data {
+struct Registered {
     // Dropped first: the core may still have events to stop, and they must survive a power loss.
     _pmu: perf::Registration<Block>,
     _power: Pin<KBox<power::Registration>>,
     block: Arc<Block>,
 }
 
+/// What a driver does with [`Registered`].
+trait Sleeper: Send {
+    fn suspend(&self);
+
+    fn resume(&self);
+}
+
+impl Sleeper for Registered {
+    fn suspend(&self) {
+        let _ = self.block.with(|state| state.caught_up().suspend());
+    }
+
+    fn resume(&self) {
+        let _ = self.block.with(|state| state.bank.resume());
+    }
+}
+
+/// A bound device's data. Its type is hidden, or each driver would get the code that drops it.
+pub struct Data(KBox<dyn Sleeper>);
+
 impl Data {
-    fn new(
-        device: &Device<Bound>,
-        driver: &Identity,
-        hardware: KBox<dyn Hardware>,
-        model: &'static Model,
-        mut files: Files,
-    ) -> Result<Self> {
+    fn new(device: &Device<Bound>, driver: &Identity, probe: &Probe<'_>) -> Result<Self> {
+        let mut files = Files::default();
+        let (hardware, model) = probe(&mut files)?;
+
         // Before the block is reset: the other PMU may be using the very same registers.
         let name = CString::try_from_fmt(fmt!("{}", model.name))?;
         if perf::name_is_taken(device, &name) {
@@ -142,19 +162,14 @@ impl Data {
             owner: (!driver.starts_on_lowest_cpu).then(CpuId::current),
             session: KBox::new(Session::new(block.clone()), GFP_KERNEL)?,
         };
-        Ok(Self {
+        // Nothing may fail once users can open events, as undoing that would wait for them.
+        let slot = KBox::new_uninit(GFP_KERNEL)?;
+        let registered = Registered {
             _pmu: perf::Registration::new(setup, block.clone(), block.state.clone())?,
             _power: power,
             block,
-        })
-    }
-
-    fn suspend(&self) {
-        let _ = self.block.with(|state| state.caught_up().suspend());
-    }
-
-    fn resume(&self) {
-        let _ = self.block.with(|state| state.bank.resume());
+        };
+        Ok(Self(KBox::write(slot, registered)))
     }
 }
 
@@ -168,21 +183,22 @@ impl<D: Driver> platform::Driver for Adapter<D> {
         pdev: &'bound platform::Device<Core<'_>>,
         info: Option<&'bound D::IdInfo>,
     ) -> impl PinInit<Self::Data<'bound>, Error> + 'bound {
-        let (device, mut files) = (pdev.as_ref(), Files::default());
-        let (hardware, model) = D::probe(device, info.ok_or(ENODEV)?, &mut files)?;
-        let hardware = KBox::new(hardware, GFP_KERNEL)?;
+        let (device, info) = (pdev.as_ref(), info.ok_or(ENODEV)?);
 
-        Data::new(device, &Identity::of::<D>(), hardware, model, files)
+        Data::new(device, &Identity::of::<D>(), &|files| {
+            let (hardware, model) = D::probe(device, info, files)?;
+            Ok((KBox::new(hardware, GFP_KERNEL)?, model))
+        })
     }
 }
 
 impl<D: Driver> driver::Driver for Adapter<D> {
     fn suspend(data: &Data) {
-        data.suspend();
+        data.0.suspend();
     }
 
     fn resume(data: &Data) {
-        data.resume();
+        data.0.resume();
     }
 
     fn preceded(device: &Device, rival: &CStr) {
