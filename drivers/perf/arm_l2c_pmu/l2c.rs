@@ -80,6 +80,16 @@ impl<R: Registers<SIZE>> L2c<R> {
             .write(COUNTER_CONFIG::at(slot(counter)), config);
     }
 
+    fn write_mask(&self) {
+        let mask = INTERRUPT_MASK::zeroed().with_counters(self.unmasked);
+        self.registers.io().write_reg(mask);
+    }
+
+    fn clear_flag(&self) {
+        let flag = INTERRUPT_CLEAR::zeroed().with_counters(true);
+        self.registers.io().write_reg(flag);
+    }
+
     /// Returns the control value that zeroes `counters`, which is allowed while they count.
     fn zeroing(&self, counters: CounterSet) -> COUNTER_CONTROL {
         self.control.with_zero(Bounded::from_expr(u32::from(
@@ -104,8 +114,11 @@ impl<R: Registers<SIZE>> Hardware for L2c<R> {
         COUNTERS.for_each(|counter| self.stop(counter));
         self.registers.io().write_reg(self.zeroing(COUNTERS));
 
-        self.unmask(CounterSet::EMPTY);
-        self.acknowledge(COUNTERS);
+        self.unmasked = false;
+        if self.may_interrupt() {
+            self.write_mask();
+            self.clear_flag();
+        }
     }
 
     fn set_running(&mut self, running: bool) {
@@ -156,9 +169,7 @@ impl<R: Registers<SIZE>> Hardware for L2c<R> {
 
     fn acknowledge(&mut self, _counters: CounterSet) {
         if self.may_interrupt() {
-            self.registers
-                .io()
-                .write_reg(INTERRUPT_CLEAR::zeroed().with_counters(true));
+            self.clear_flag();
         }
     }
 
@@ -172,9 +183,7 @@ impl<R: Registers<SIZE>> Hardware for L2c<R> {
 
         self.unmasked = allowed && !counters.is_empty();
         if allowed {
-            self.registers
-                .io()
-                .write_reg(INTERRUPT_MASK::zeroed().with_counters(self.unmasked));
+            self.write_mask();
         }
     }
 

@@ -5,7 +5,10 @@
 //! A line may be wrong, so none is requested before somebody counts. It is kept from then on, as a
 //! request costs more than all the rest of an open.
 
-use super::block::Block;
+use super::block::{
+    Block,
+    State, //
+};
 use crate::{
     abstractions::{
         cpu,
@@ -13,8 +16,10 @@ use crate::{
         perf, //
     },
     engine::{
+        Counter,
         CounterSet,
-        Line, //
+        Line,
+        Wiring, //
     }, //
 };
 use kernel::{
@@ -33,7 +38,8 @@ use kernel::{
 
 pub(super) struct Session {
     block: Arc<Block>,
-    lines: KVec<(Line, irq::Registration)>,
+    /// In the order of the block's list.
+    lines: [Option<irq::Registration>; Counter::MAX],
     ticks: Option<ArcHrTimerHandle<Block>>,
 }
 
@@ -41,52 +47,36 @@ impl Session {
     pub(super) fn new(block: Arc<Block>) -> Self {
         Self {
             block,
-            lines: KVec::new(),
+            lines: Default::default(),
             ticks: None,
         }
     }
 
-    /// Holds every usable line and no other. Returns the counters that they serve.
-    fn hold_lines(&mut self, owner: CpuId) -> Result<CounterSet> {
-        let block = self.block.clone();
-        let (wiring, allowed) =
-            block.with(|state| (state.bank.wiring, state.bank.hardware().may_interrupt()))?;
-        let is_usable = |line: &Line| allowed && !wiring.has_given_up(*line);
+    /// Holds every usable line and no other.
+    fn hold_lines(&mut self, owner: CpuId) -> Result {
+        let block = &self.block;
+        let (given_up, allowed) = block
+            .with(|State { bank, .. }| (bank.wiring.given_up(), bank.hardware().may_interrupt()))?;
 
-        self.lines.retain(|(line, _)| is_usable(line));
-        for line in block.listed.lines().filter(is_usable) {
-            if self.lines.iter().any(|(held, _)| *held == line) {
-                continue;
-            }
-            match self.request(line) {
-                Ok(held) if send(&block, line, &held, owner) => {
-                    self.lines.push((line, held), GFP_KERNEL)?
-                }
-                Ok(_) => {}
-                // That is no fault of the line's.
-                Err(ENOMEM) => return Err(ENOMEM),
-                Err(error) => give_up(&block, line, error),
+        for (line, held) in block.listed.lines().zip(&mut self.lines) {
+            if !allowed || given_up.has(line) {
+                *held = None;
+            } else if held.is_none() {
+                *held = acquire(block, line, owner)?;
             }
         }
-
-        let heard = |heard, &(line, _): &_| heard | wiring.on(line);
-        Ok(self.lines.iter().fold(CounterSet::EMPTY, heard))
+        Ok(())
     }
 
-    fn request(&self, line: Line) -> Result<irq::Registration> {
-        let Block {
-            listed,
-            lease,
-            name,
-            ..
-        } = &*self.block;
-        if !listed.specifier(line).is_some_and(|it| it.is_well_formed()) {
-            return Err(EINVAL);
-        }
+    /// Returns the counters that the held lines serve.
+    fn heard(&self, wiring: &Wiring) -> CounterSet {
+        let lines = self.block.listed.lines().zip(&self.lines);
 
-        let block = self.block.clone();
-        let handler = KBox::new(move || block.interrupt(line), GFP_KERNEL)?;
-        irq::Registration::new(lease.clone(), line.0.into(), name, handler)
+        lines
+            .filter(|(_, held)| held.is_some())
+            .fold(CounterSet::EMPTY, |heard, (line, _)| {
+                heard | wiring.on(line)
+            })
     }
 
     /// The timer is pinned, so that an idle owner cannot pass it to the CPU that is being measured.
@@ -102,11 +92,11 @@ impl Session {
 
 impl perf::Session for Session {
     fn begin(&mut self, owner: CpuId) -> Result {
-        let heard = self.hold_lines(owner)?;
+        self.hold_lines(owner)?;
 
         self.block.with(|state| {
             self.block.expect_tick(state);
-            state.bank.open(heard);
+            state.bank.open(self.heard(&state.bank.wiring));
         })?;
         self.start_timer(owner, Instant::now() + self.block.period());
         Ok(())
@@ -118,13 +108,39 @@ impl perf::Session for Session {
     }
 
     fn relocate(&mut self, owner: CpuId) {
-        self.lines
-            .retain(|(line, held)| send(&self.block, *line, held, owner));
+        for (line, held) in self.block.listed.lines().zip(&mut self.lines) {
+            held.take_if(|held| !send(&self.block, line, held, owner));
+        }
 
         if self.ticks.take().is_some() {
             self.start_timer(owner, self.block.timer.expires());
         }
     }
+}
+
+/// Requests `line` for `owner`, or else gives it up.
+#[cold]
+fn acquire(block: &Arc<Block>, line: Line, owner: CpuId) -> Result<Option<irq::Registration>> {
+    match request(block, line) {
+        Ok(held) => Ok(Some(held).filter(|held| send(block, line, held, owner))),
+        // That is no fault of the line's.
+        Err(ENOMEM) => Err(ENOMEM),
+        Err(error) => {
+            give_up(block, line, error);
+            Ok(None)
+        }
+    }
+}
+
+fn request(block: &Arc<Block>, line: Line) -> Result<irq::Registration> {
+    let specifier = block.listed.specifier(line);
+    if !specifier.is_some_and(|it| it.is_well_formed()) {
+        return Err(EINVAL);
+    }
+
+    let served = block.clone();
+    let handler = KBox::new(move || served.interrupt(line), GFP_KERNEL)?;
+    irq::Registration::new(block.lease.clone(), line.0.into(), block.name, handler)
 }
 
 /// Sends a line to `cpu`. Returns whether it is worth keeping.

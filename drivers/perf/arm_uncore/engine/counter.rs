@@ -183,6 +183,15 @@ impl<T: Into<Self>> ops::SubAssign<T> for CounterSet {
 #[derive(Clone, Copy, Default)]
 pub(super) struct PerCounter<T>([T; Counter::MAX]);
 
+impl<T> PerCounter<T> {
+    /// Returns the counters whose value `keep` is true for.
+    pub(super) fn matching(&self, keep: impl Fn(&T) -> bool) -> CounterSet {
+        let add = |bits: u8, value| bits << 1 | u8::from(keep(value));
+
+        CounterSet(self.0.iter().rev().fold(0, add))
+    }
+}
+
 impl<T: Copy + PartialEq> PerCounter<T> {
     pub(super) fn filled(value: T) -> Self {
         Self([value; Counter::MAX])

@@ -47,6 +47,7 @@ pub use self::{
     wiring::{
         Health,
         Line,
+        LineSet,
         Response,
         Wiring, //
     }, //

@@ -101,11 +101,17 @@ impl Schedule {
     /// Gives up what [`Self::claim`] returned.
     #[inline]
     pub fn release(&mut self, claim: Claim) {
-        for counter in [Some(claim.plus), claim.minus].into_iter().flatten() {
-            self.users[counter] = self.users[counter].wrapping_sub(1);
-            if self.users[counter] == 0 {
-                self.wanted -= counter;
-            }
+        self.vacate(claim.plus);
+        if let Some(minus) = claim.minus {
+            self.vacate(minus);
+        }
+    }
+
+    #[inline(always)]
+    fn vacate(&mut self, counter: Counter) {
+        self.users[counter] = self.users[counter].wrapping_sub(1);
+        if self.users[counter] == 0 {
+            self.wanted -= counter;
         }
     }
 

@@ -19,6 +19,17 @@ impl Line {
     }
 }
 
+/// A set of lines.
+#[derive(Clone, Copy, Default)]
+pub struct LineSet(u8);
+
+impl LineSet {
+    /// Returns whether the set has `line`.
+    pub fn has(self, line: Line) -> bool {
+        self.0 & (1 << line.index()) != 0
+    }
+}
+
 /// What is known of a counter's interrupt.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Health {
@@ -57,8 +68,7 @@ pub struct Wiring {
     wires: PerCounter<Wire>,
     /// For each line, the interrupts in a row that found no flag.
     spurious: [u8; Counter::MAX],
-    /// Bit `n` is set once line `n` is no longer to be used.
-    given_up: u8,
+    given_up: LineSet,
     /// The counters whose interrupt has ever been missed.
     missed: CounterSet,
     /// Those of them that the user has not been told of.
@@ -79,15 +89,15 @@ impl Wiring {
 
     /// Records that `line` is not used from now on.
     pub fn give_up(&mut self, line: Line) {
-        self.given_up |= 1 << line.index();
+        self.given_up.0 |= 1 << line.index();
         for counter in self.on(line) {
             self.wires[counter].health = Health::NotWorking;
         }
     }
 
-    /// Returns whether `line` is no longer to be used.
-    pub fn has_given_up(&self, line: Line) -> bool {
-        self.given_up & (1 << line.index()) != 0
+    /// Returns the lines that are no longer to be used.
+    pub fn given_up(&self) -> LineSet {
+        self.given_up
     }
 
     /// Returns what is known of the interrupt of `counter`.
@@ -102,7 +112,7 @@ impl Wiring {
 
     /// Returns the counters whose [`Self::line`] is `line`.
     pub fn on(&self, line: Line) -> CounterSet {
-        CounterSet::lowest(Counter::MAX).matching(|counter| self.line(counter) == Some(line))
+        self.wires.matching(|wire| wire.line == Some(line))
     }
 
     /// Returns the counters whose interrupt has been missed for the first time since the last call.

@@ -35,8 +35,8 @@ impl Origin {
 }
 
 struct Record {
-    /// Whether the CPU was the one in `cpumask`, when the thread first named it.
-    followed_cpumask: bool,
+    /// The CPU that was in `cpumask` when the thread first named this one.
+    owner: u32,
     /// Keeps another thread from getting the same address.
     _thread: ARef<Task>,
 }
@@ -61,24 +61,25 @@ impl Origins {
     ///
     /// `cpumask` can change, so events that all followed it are no copies. Nor is a repeat.
     pub(super) fn admit(&mut self, origin: Origin, owner: u32) -> Result<bool> {
-        let followed_cpumask = match self.first_from(origin, origin.cpu) {
-            Some((cpu, followed)) if cpu == origin.cpu => followed,
-            _ => {
-                let mut from = 0;
-                while let Some((cpu, followed)) = self.first_from(origin, from) {
-                    if !followed || origin.cpu != owner {
-                        return Ok(false);
-                    }
-                    from = cpu + 1;
-                }
-                origin.cpu == owner
-            }
-        };
-
-        let record = Record {
-            followed_cpumask,
+        let mut record = Record {
+            owner,
             _thread: ARef::from(&**current!()),
         };
+        let mut is_copy = false;
+
+        let mut from = 0;
+        while let Some((cpu, owner_then)) = self.first_from(origin, from) {
+            if cpu == origin.cpu {
+                (record.owner, is_copy) = (owner_then, false);
+                break;
+            }
+            is_copy |= cpu != owner_then || origin.cpu != owner;
+            from = cpu + 1;
+        }
+        if is_copy {
+            return Ok(false);
+        }
+
         self.0.try_create_and_insert(origin, record, GFP_KERNEL)?;
         Ok(true)
     }
@@ -87,8 +88,9 @@ impl Origins {
         self.0.remove(origin);
     }
 
-    /// Returns the lowest CPU from `cpu` on for which the same thread has the same config open.
-    fn first_from(&self, origin: Origin, cpu: u32) -> Option<(u32, bool)> {
+    /// Returns the lowest CPU from `cpu` on for which the same thread has the same config open, and
+    /// its [`Record::owner`].
+    fn first_from(&self, origin: Origin, cpu: u32) -> Option<(u32, u32)> {
         let start = Origin {
             cpu,
             event: 0,
@@ -98,6 +100,6 @@ impl Origins {
         let (found, record) = cursor.current();
 
         ((found.thread, found.config) == (origin.thread, origin.config))
-            .then_some((found.cpu, record.followed_cpumask))
+            .then_some((found.cpu, record.owner))
     }
 }

@@ -147,16 +147,19 @@ impl RawPmu {
     }
 
     pub(super) fn release(&self) {
-        let irq = local_interrupt_disable();
-
-        self.hold.with(&irq, |hold| hold.users -= 1);
-        self.let_go_if_unused();
+        self.let_go(1);
     }
 
     /// Call this from a `pmu_enable` that changed none of the PMU's own events, as the core ends
     /// each removal of a software member with one.
     pub(super) fn let_go_if_unused(&self) {
+        self.let_go(0);
+    }
+
+    fn let_go(&self, leaving: u32) {
         self.hold.with(&local_interrupt_disable(), |hold| {
+            hold.users -= leaving;
+
             // SAFETY: By the type invariant the PMU is registered, as `held` is tested first. The
             // core changes the count with single stores.
             let has_events =
