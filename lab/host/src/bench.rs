@@ -14,7 +14,7 @@ use std::{iter, path::Path, sync::Mutex};
 use suite::{
     bench::{self, Figure},
     models::Part,
-    plan::{self, Board, Drivers},
+    plan::{self, Board, Boot, Clock, Drivers},
     protocol::Job,
 };
 
@@ -67,7 +67,7 @@ pub(crate) fn run(lab: &Lab, filter: &str, json: bool) -> Result<()> {
         .iter()
         .map(|boot| (boot, Mutex::new(Vec::new())))
         .collect();
-    in_parallel(&runs, |(boot, outcomes)| {
+    let measure = |(boot, outcomes): &&(&Boot, Mutex<Vec<_>>)| {
         let rig = match boot.drivers {
             Drivers::Ours => &ours,
             Drivers::Mainline => &mainline,
@@ -77,7 +77,13 @@ pub(crate) fn run(lab: &Lab, filter: &str, json: bool) -> Result<()> {
         judge_boot(rig, boot.board, boot.clock, job, |outcome| {
             outcomes.push(outcome)
         });
-    });
+    };
+    // A figure in the host's time would suffer from a board that ran beside it.
+    let (counted, timed): (Vec<_>, Vec<_>) = runs
+        .iter()
+        .partition(|(boot, _)| boot.clock == Clock::Icount);
+    in_parallel(&counted, measure);
+    timed.iter().for_each(measure);
 
     let (mut rows, mut theirs) = (Vec::new(), Vec::new());
     for (boot, outcomes) in runs {

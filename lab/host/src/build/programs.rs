@@ -25,6 +25,7 @@ impl Lab {
     pub(crate) fn models(&self) -> Result<PathBuf> {
         let mut cargo = self.cargo("cargo");
         cargo.env("CARGO_PROFILE_RELEASE_LTO", "true");
+        cargo.env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1");
         output(cargo.args(["build", "--release", "--package=lab-device"]))?;
         Ok(self.target_dir.join("release/liblab_device.so"))
     }

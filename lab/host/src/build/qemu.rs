@@ -31,6 +31,7 @@ const CONFIGURE: &[&str] = &[
     "--enable-pixman",
     "--disable-debug-info",
     "--disable-qom-cast-debug",
+    "--disable-stack-protector",
     "--disable-werror",
     "--enable-trace-backends=nop",
     // Guests spend their time in generated code, so more would only slow the build.
@@ -41,6 +42,12 @@ const CONFIGURE: &[&str] = &[
 const EDITS: &[(&str, &str, &str)] = &[
     // Debian leaves out the ROMs.
     ("meson.build", "subdir('pc-bios')", "roms = []"),
+    // Hardening slows every call, and the plugin makes six for each of the guest's accesses.
+    (
+        "meson.build",
+        "qemu_common_flags += cc.get_supported_arguments(hardening_flags)",
+        "",
+    ),
     // A flush of one page searches all sixteen TLBs, though most have never had an entry. That
     // would be most of the time that the tests take on ARM11.
     (
@@ -112,8 +119,13 @@ fn adapt(stock: &Path, tree: &Path, devices: &[String]) -> Result<()> {
             change(fs::read_to_string(stock.join(file))?),
         )
     };
-    for (file, old, new) in EDITS {
-        edit(file, &|text| text.replace(old, new))?;
+    for (file, _, _) in EDITS {
+        let of_file = EDITS.iter().filter(|(other, _, _)| other == file);
+        edit(file, &|text| {
+            of_file
+                .clone()
+                .fold(text, |text, (_, old, new)| text.replace(old, new))
+        })?;
     }
     edit("hw/misc/meson.build", &|text| {
         text + "system_ss.add(files('uncore-lab.c'))\n"

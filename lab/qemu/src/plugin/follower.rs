@@ -15,13 +15,13 @@ const TURN: u32 = 1000;
 
 /// What is left of the turn once a CPU takes a line from another: enough to use the line. On a
 /// chip, the other CPU would be asking for it back by then.
-const CONTENDED_TURN: u32 = 8;
+const CONTENDED_TURN: u32 = 16;
 
 thread_local! {
     static FOLLOWER: RefCell<Option<Follower>> = const { RefCell::new(None) };
 }
 
-/// The counts as of the last turn, for the thread that runs QEMU's timers.
+/// The counts as of at most a [`TURN`] ago, for the thread that runs QEMU's timers.
 static PUBLISHED: Mutex<Option<Counts>> = Mutex::new(None);
 
 struct Follower {
@@ -29,6 +29,8 @@ struct Follower {
     cpu: RunningCpu,
     /// The CPU whose turn it is, and what is left of that.
     turn: (c_uint, u32),
+    /// The accesses and fetches that are not in [`PUBLISHED`], at most.
+    unpublished: u32,
 }
 
 impl Follower {
@@ -39,8 +41,12 @@ impl Follower {
 
 /// Gives the calling thread `caches`, and says whether it had none.
 pub(super) fn start(caches: Caches, cpu: RunningCpu) -> bool {
-    let turn = (0, TURN);
-    let follower = Follower { caches, cpu, turn };
+    let follower = Follower {
+        caches,
+        cpu,
+        turn: (0, TURN),
+        unpublished: 0,
+    };
     follower.publish();
     FOLLOWER.replace(Some(follower)).is_none()
 }
@@ -80,8 +86,12 @@ pub(super) unsafe fn show(access: Access, address: u64, bytes: u64) {
         {
             left = left.min(CONTENDED_TURN);
         }
-        if left == 0 {
+        follower.unpublished += 1;
+        if follower.unpublished == TURN {
             follower.publish();
+            follower.unpublished = 0;
+        }
+        if left == 0 {
             // SAFETY: The caller is in a CPU's callback.
             unsafe { (follower.cpu.end_turn)() };
             left = TURN;
