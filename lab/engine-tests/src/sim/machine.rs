@@ -149,6 +149,12 @@ impl Machine {
         self.events.last().map_or(0, |event| event.group + 1)
     }
 
+    /// Makes the events of `from` members of `to`, as if they had been disabled until now.
+    pub(crate) fn join(&mut self, from: usize, to: usize) {
+        let members = self.events.iter_mut().filter(|event| event.group == from);
+        members.for_each(|event| event.group = to);
+    }
+
     /// What the events of the running groups count.
     pub(crate) fn running(&self) -> Vec<Spec> {
         let running = self.events.iter().filter(|event| event.active);
@@ -167,7 +173,7 @@ impl Machine {
         for &group in on {
             if !self.add(group) {
                 refused = true;
-                paused |= self.remove(group, &before);
+                self.remove(group, &before);
             }
         }
         self.bank.commit(Changed(&mut self.events));

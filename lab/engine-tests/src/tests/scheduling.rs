@@ -190,6 +190,20 @@ fn nothing_is_counted_between_two_turns() {
 }
 
 #[test]
+fn event_misses_nothing_when_another_group_outgrows_the_counters() {
+    let mut machine = Machine::new(Setup {
+        gaps: vec![ROUND],
+        ..Setup::singles(Kind::Saturating, Board::Absent, [1, 2, 3])
+    });
+    machine.reschedule(&[0, 1]);
+
+    let (count, start) = (machine.read(0)[0], machine.block.now());
+    machine.join(2, 1);
+    assert!(!machine.reschedule(&[0, 1]));
+    assert_eq!(machine.read(0)[0] - count, machine.block.now() - start);
+}
+
+#[test]
 fn pinned_event_misses_nothing_while_others_take_turns() {
     let mut machine = Machine::new(Setup {
         pinned: vec![0],

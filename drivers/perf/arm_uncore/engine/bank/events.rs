@@ -56,6 +56,7 @@ impl<H: Boxed> Bank<H> {
     #[cold]
     fn refuse(&mut self, tally: &Tally) {
         self.multiplexing = !tally.pinned;
+        self.refused = self.commits;
 
         // It walks past all the rest before the commit, on the time of those that did fit.
         if self.multiplexing && self.live.is_empty() {
@@ -88,9 +89,10 @@ impl<H: Boxed> Bank<H> {
     /// perf changes turns without locking users out. One who resets the event as soon as it is
     /// removed must not get earlier counts afterwards, so this is its last gain.
     fn end_turn(&mut self, tally: &mut Tally, claim: Claim) -> u64 {
-        // Every other turn ends too, and stopping them together takes the fewest accesses.
+        // Every other turn ends too, and stopping them together takes the fewest accesses. But
+        // after a refusal, perf removes only the group that did not fit.
         self.trust_registers();
-        if self.pinned == 0 {
+        if self.pinned == 0 && self.refused != self.commits {
             self.halt();
         }
         self.find_hidden_laps(claim.counters);

@@ -47,6 +47,8 @@ pub struct Bank<H> {
     /// How many running events are pinned.
     pinned: u32,
     commits: u64,
+    /// How many there had been when an event last did not fit, or else `u64::MAX`.
+    refused: u64,
     schedule: Schedule,
     codes: PerCounter<Code>,
     totals: Totals,
@@ -72,6 +74,7 @@ impl<H: Boxed> Bank<H> {
             multiplexing: false,
             pinned: 0,
             commits: 0,
+            refused: u64::MAX,
             schedule: Schedule::new(&layout),
             codes: PerCounter::filled(Code::NONE),
             totals: Totals::new(layout.overflow),
@@ -87,7 +90,7 @@ impl<H: Boxed> Bank<H> {
         &*self.hw
     }
 
-    /// Prepares for the first event. The interrupts of `heard` are about to get a handler.
+    /// Prepares for the first event. The interrupts of `heard` have a handler.
     pub fn open(&mut self, heard: CounterSet) {
         self.heard = heard;
         self.restore();
