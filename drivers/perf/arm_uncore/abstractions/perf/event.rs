@@ -63,7 +63,7 @@ impl<T> Event<T> {
 pub(super) struct Queue<T> {
     first: Option<NonNull<Event<T>>>,
     /// The CPU that last added or removed an event, or `NOBODY`.
-    pub(super) changer: c_int,
+    changer: c_int,
 }
 
 const NOBODY: c_int = -1;
@@ -74,18 +74,22 @@ impl<T> Queue<T> {
         changer: NOBODY,
     };
 
+    /// Records that `cpu` has added or removed an event, and so owes a commit.
+    #[inline]
+    pub(super) fn expect_commit(&mut self, cpu: c_int) {
+        self.changer = cpu;
+    }
+
     /// # Safety
     ///
-    /// `event` must stay valid until [`Self::commit`] is next called for its CPU, be guarded by
-    /// the lock that guards this queue, and never go into another. No reference to it may be live.
+    /// `link` must be the pointer that `event` is borrowed from. The event must stay valid until
+    /// [`Self::commit`] is next called for its CPU, be guarded by the lock that guards this queue,
+    /// and never go into another. The borrow must end before the queue is used again.
     #[inline]
-    pub(super) unsafe fn include(&mut self, mut event: NonNull<Event<T>>) {
-        // SAFETY: By the safety requirements.
-        let this = unsafe { event.as_mut() };
-
-        // INVARIANT: By the same.
-        if !core::mem::replace(&mut this.queued, true) {
-            this.next = self.first.replace(event);
+    pub(super) unsafe fn include(&mut self, event: &mut Event<T>, link: NonNull<Event<T>>) {
+        // INVARIANT: By the safety requirements.
+        if !core::mem::replace(&mut event.queued, true) {
+            event.next = self.first.replace(link);
         }
     }
 

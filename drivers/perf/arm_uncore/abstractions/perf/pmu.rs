@@ -164,7 +164,7 @@ impl<T: Operations> Pmu<T> {
     unsafe extern "C" fn add(raw: *mut perf_event, flags: c_int) -> c_int {
         let add = |state: &mut _, event: &mut Event<_>, queue: &mut Queue<_>| {
             // SAFETY: The event is valid.
-            queue.changer = unsafe { (*raw).cpu };
+            queue.expect_commit(unsafe { (*raw).cpu });
             event.stopped = flags & bindings::PERF_EF_START as c_int == 0;
             T::add(state, &mut event.data)
         };
@@ -182,12 +182,12 @@ impl<T: Operations> Pmu<T> {
     unsafe extern "C" fn del(raw: *mut perf_event, _flags: c_int) {
         let remove = |state: &mut _, event: &mut Event<_>, queue: &mut Queue<_>| {
             event.update(|data| T::remove(state, data));
-            // SAFETY: This is the event's own pointer, and `event` is not used again. The core
-            // calls `pmu_enable` on the event's CPU, which is this one, before the event can be
-            // freed. That gets the lock if we did: the same callers enclose it.
+            // SAFETY: `event` is borrowed from this pointer, and the queue is not used again here.
+            // The core calls `pmu_enable` on the event's CPU, which is this one, before the event
+            // can be freed. That gets the lock if we did: the same callers enclose it.
             unsafe {
-                queue.changer = (*raw).cpu;
-                queue.include(NonNull::new_unchecked((*raw).pmu_private).cast());
+                queue.expect_commit((*raw).cpu);
+                queue.include(event, NonNull::new_unchecked((*raw).pmu_private).cast());
             }
         };
 
