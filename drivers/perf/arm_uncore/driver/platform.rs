@@ -183,11 +183,14 @@ impl<D: Driver> platform::Driver for Adapter<D> {
         pdev: &'bound platform::Device<Core<'_>>,
         info: Option<&'bound D::IdInfo>,
     ) -> impl PinInit<Self::Data<'bound>, Error> + 'bound {
-        let (device, info) = (pdev.as_ref(), info.ok_or(ENODEV)?);
+        // The caller allocates first, so that it cannot fail once the PMU is registered.
+        pin_init::pin_init_scope(move || {
+            let (device, info) = (pdev.as_ref(), info.ok_or(ENODEV)?);
 
-        Data::new(device, &Identity::of::<D>(), &|files| {
-            let (hardware, model) = D::probe(device, info, files)?;
-            Ok((KBox::new(hardware, GFP_KERNEL)?, model))
+            Ok(Data::new(device, &Identity::of::<D>(), &|files| {
+                let (hardware, model) = D::probe(device, info, files)?;
+                Ok((KBox::new(hardware, GFP_KERNEL)?, model))
+            }))
         })
     }
 }
