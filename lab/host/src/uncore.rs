@@ -37,7 +37,7 @@ pub(crate) const RELEASE: &[Check] = &[
 ];
 
 impl Lab {
-    fn uncore(&self) -> Result<PathBuf> {
+    pub(crate) fn uncore(&self) -> Result<PathBuf> {
         self.guest_program("uncore", "uncore", "board")
     }
 

@@ -30,7 +30,6 @@ macro_rules! checks {
 }
 
 pub(crate) const QUICK: &[Check] = checks![
-    release::modules_from_an_archive_load_and_count,
     install::install_is_repeatable_and_uninstall_restores_linux,
     refusals::unfit_tools_get_one_line_with_the_cure,
     refusals::earlier_series_is_refused_and_a_later_one_tried,
@@ -42,6 +41,7 @@ pub(crate) const QUICK: &[Check] = checks![
 
 /// The longest come first, so that no core idles at the end.
 pub(crate) const MATRIX: &[Check] = checks![
+    release::modules_from_an_archive_load_and_count,
     bindings::overlays_add_no_dtbs_check_warning,
     kconfig::each_fragment_takes_effect_on_its_defconfig,
     realview::realview_fragment_turns_off_every_bus_master,

@@ -18,8 +18,9 @@ use std::{
     collections::HashMap,
     sync::{
         atomic::{AtomicUsize, Ordering},
-        Mutex,
+        LazyLock, Mutex,
     },
+    thread,
 };
 use suite::{
     bench, boards,
@@ -105,16 +106,20 @@ pub(crate) fn run_kunit(rig: &Rig<'_>, wanted: impl Fn(&str) -> bool, tally: &Ta
 pub(crate) fn run(lab: &Lab, rig: &Rig<'_>, boots: &[Boot], tally: &Tally) {
     let flavour = rig.kernel.flavour;
     let is_twin = |boot: &Boot| boot.drivers != flavour.drivers.kind();
-    let twin = boots.iter().any(is_twin).then(|| Rig::new(lab, &MAINLINE));
-    let twin = twin.and_then(|twin| tally.unless_failed("mainline/build", twin));
+    let twin = LazyLock::new(|| {
+        let twin = boots.iter().any(is_twin).then(|| Rig::new(lab, &MAINLINE));
+        twin.and_then(|twin| tally.unless_failed("mainline/build", twin))
+    });
 
     // The run of a differential test that ends first waits here for the other.
     let halves = Mutex::new(HashMap::new());
-    in_parallel(boots, |boot| {
-        let rig = match &twin {
-            Some(twin) if is_twin(boot) => twin,
-            None if is_twin(boot) => return,
-            _ => rig,
+    let run_boot = |boot: &Boot| {
+        let Some(rig) = (if is_twin(boot) {
+            twin.as_ref()
+        } else {
+            Some(rig)
+        }) else {
+            return;
         };
         let job = Job::Tests(boot.tests.clone());
         judge_boot(
@@ -125,7 +130,7 @@ pub(crate) fn run(lab: &Lab, rig: &Rig<'_>, boots: &[Boot], tally: &Tally) {
             |Outcome { test, verdict }| {
                 let name = full_name(flavour, boot.board.name, &test);
                 let is_compared = |t: &&Test| t.name == test && t.is_differential();
-                if twin.is_none() || !boot.tests.iter().any(is_compared) {
+                if !boot.tests.iter().any(is_compared) || twin.is_none() {
                     return tally.record(&name, verdict.map(drop));
                 }
                 let mut halves = halves.lock().expect("no holder panics");
@@ -136,6 +141,11 @@ pub(crate) fn run(lab: &Lab, rig: &Rig<'_>, boots: &[Boot], tally: &Tally) {
                 }
             },
         );
+    };
+    // Much of the twin's build uses one core, so the other boots start meanwhile.
+    thread::scope(|scope| {
+        scope.spawn(|| LazyLock::force(&twin));
+        in_parallel(boots, run_boot);
     });
 }
 

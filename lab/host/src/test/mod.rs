@@ -16,7 +16,8 @@ use crate::{
 };
 use anyhow::anyhow;
 use checks::Check;
-use suite::plan::Test;
+use std::thread;
+use suite::plan::{Boot, Test};
 pub(crate) use tally::Tally;
 
 /// The kernels of `make test-matrix`. The default one runs only what `make test` leaves out.
@@ -71,28 +72,35 @@ fn run(
     };
 
     let tally = Tally::default();
-    if with_host {
-        tally.unless_failed(
-            "host",
-            host::run(lab, host_filter.unwrap_or(filter), &tally),
-        );
-    }
-    for (flavour, boots) in flavours.iter().zip(boots) {
-        if filter.is_empty() && boots.is_empty() {
-            tally.record(flavour.name, Err(anyhow!("no test runs on this kernel")));
+    let needs_uncore = |boot: &Boot| boot.tests.iter().any(|test| test.with_uncore);
+    thread::scope(|scope| {
+        if boots.iter().flatten().any(needs_uncore) {
+            // Its link takes one core for a minute. The first boot that needs it reports a failure.
+            scope.spawn(|| lab.uncore().is_ok());
         }
-        if boots.is_empty() && !with_kunit(flavour) {
-            continue;
+        if with_host {
+            tally.unless_failed(
+                "host",
+                host::run(lab, host_filter.unwrap_or(filter), &tally),
+            );
         }
-        let name = format!("{}/build", flavour.name);
-        let Some(rig) = tally.unless_failed(&name, Rig::new(lab, flavour)) else {
-            continue;
-        };
-        if with_kunit(flavour) {
-            guest::run_kunit(&rig, wanted, &tally);
+        for (flavour, boots) in flavours.iter().zip(&boots) {
+            if filter.is_empty() && boots.is_empty() {
+                tally.record(flavour.name, Err(anyhow!("no test runs on this kernel")));
+            }
+            if boots.is_empty() && !with_kunit(flavour) {
+                continue;
+            }
+            let name = format!("{}/build", flavour.name);
+            let Some(rig) = tally.unless_failed(&name, Rig::new(lab, flavour)) else {
+                continue;
+            };
+            if with_kunit(flavour) {
+                guest::run_kunit(&rig, wanted, &tally);
+            }
+            guest::run(lab, &rig, boots, &tally);
         }
-        guest::run(lab, &rig, &boots, &tally);
-    }
+    });
     in_parallel(&checks, |(name, run)| tally.record(name, run(lab)));
 
     if tally.passed() + tally.failed() == 0 {
