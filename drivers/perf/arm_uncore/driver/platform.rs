@@ -163,13 +163,13 @@ impl Data {
             session: KBox::new(Session::new(block.clone()), GFP_KERNEL)?,
         };
         // Nothing may fail once users can open events, as undoing that would wait for them.
-        let slot = KBox::new_uninit(GFP_KERNEL)?;
+        let slot = KBox::<Registered>::new_uninit(GFP_KERNEL)?;
         let registered = Registered {
             _pmu: perf::Registration::new(setup, block.clone(), block.state.clone())?,
             _power: power,
             block,
         };
-        Ok(Self(KBox::write(slot, registered)))
+        Ok(Self(slot.write(registered)))
     }
 }
 
