@@ -2,6 +2,7 @@
 
 //! `uncore top`.
 
+mod average;
 mod keys;
 mod logs;
 mod screen;

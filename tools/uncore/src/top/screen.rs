@@ -3,6 +3,7 @@
 //! What `uncore top` draws.
 
 use super::{
+    average::Average,
     keys::{Key, HELP},
     series::{self, Series, Statistic},
     table::Table,
@@ -37,6 +38,8 @@ pub(super) struct Screen<'a> {
     bars: &'static [char; 9],
     table: Table,
     series: Vec<Series>,
+    /// One for each of the plan's batches.
+    averages: Vec<Average>,
     /// The series as they were when the screen was paused.
     paused: Option<Vec<Series>>,
     statistic: Statistic,
@@ -53,6 +56,7 @@ impl<'a> Screen<'a> {
             interval,
             bars: series::bars(),
             series: vec![Series::default(); plan.gauges.len() + table.total_count()],
+            averages: vec![Average::default(); plan.blank().len()],
             table,
             paused: None,
             statistic: Statistic::Now,
@@ -64,7 +68,9 @@ impl<'a> Screen<'a> {
 
     pub(super) fn record(&mut self, sample: &Sample) {
         let now = self.table.with_totals(sample.figures.clone());
-        let averages = self.plan.figures(&sample.totals).collect();
+        let batches = self.averages.iter_mut().zip(&sample.totals);
+        let readings = Vec::from_iter(batches.map(|(average, totals)| average.update(totals)));
+        let averages = self.plan.figures(&readings).collect();
         let figures = now.into_iter().zip(self.table.with_totals(averages));
         for (series, (now, average)) in self.series.iter_mut().zip(figures) {
             series.record(now, average);

@@ -40,7 +40,7 @@ pub(super) struct Series {
 }
 
 impl Series {
-    /// The average comes from the totals, since a mean of ratios is not their ratio.
+    /// The average comes from the counts, since a mean of ratios is not their ratio.
     pub(super) fn record(&mut self, now: Figure, average: Figure) {
         let peak = self.get(Statistic::Peak);
         self.figures = [
